@@ -34,7 +34,9 @@ def optimize(
         typer.Option(metavar="SCORE", help="Seek the fewest problems that reach this."),
     ] = None,
     rounds: Annotated[int, typer.Option(metavar="N", help="The most to search for.")] = 40,
-    learners: Annotated[int, typer.Option(metavar="N", help="To judge each order by.")] = 48,
+    learners: Annotated[
+        int | None, typer.Option(metavar="N", help="To judge each order by. By default, 24 or 48.")
+    ] = None,
     preset: Preset = None,
     out: Out = None,
     seed: Seed = None,
@@ -48,7 +50,7 @@ def optimize(
         raise InputError(
             "name a study, or a domain, as in `simstudent optimize --domain equations`"
         )
-    with working("rounds") as progress:
+    with working("learners") as progress:
         from simstudent.optimization.contest import generated_design
         from simstudent.optimization.entry import optimize
         from simstudent.study.overview import instruction, means

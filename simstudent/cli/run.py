@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from simstudent.cli.terminal import progress_bar, show, tell
+from simstudent.cli.terminal import duration, progress_bar, show, tell
 from simstudent.errors import InputError
 from simstudent.report.escapes import printable
 
@@ -141,7 +141,7 @@ def close(results: Results) -> None:
 
 
 def _size_up(study: str | dict[str, Any], changes: dict[str, Any], jobs: int, by: float) -> None:
-    from simstudent.study.estimate import duration, estimate
+    from simstudent.study.estimate import estimate
     from simstudent.study.inert import refuse_inert_factors
     from simstudent.study.overview import design
     from simstudent.study.plan import Plan

@@ -13,11 +13,20 @@ from simstudent.report.escapes import printable
 if TYPE_CHECKING:
     from simstudent.report.tables import Table
 
+_QUIET_SECONDS = 30
+
 
 def tell(text: str) -> None:
     """A note, on standard error."""
     sys.stdout.flush()
     print(printable(text), file=sys.stderr)
+
+
+def duration(seconds: float) -> str:
+    for unit, length in ("days", 86_400), ("hours", 3600), ("minutes", 60):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.{int(seconds < 10)}f} seconds"
 
 
 def stages() -> Callable[[str], None]:
@@ -51,7 +60,7 @@ def show(content: Table) -> None:
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar in a terminal. In a log, a line for each tenth of work that takes a while."""
+    """A bar in a terminal. In a log, a line each tenth or half minute, if the work is slow."""
     from rich import progress
     from rich.console import Console
 
@@ -68,13 +77,20 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
     )
     task = bar.add_task(unit, total=None)
 
+    began = told = time.monotonic()
+    first = 0
+
     def advance(done: int, total: int) -> None:
-        state = bar.tasks[0]
+        nonlocal first, told
+        state, now = bar.tasks[0], time.monotonic()
         if done and state.total is None:
+            first = done
             tell(f"Going on from {done:,} of {total:,} {unit}.")
         is_next_tenth = 10 * done // total > 10 * state.completed // total
-        if bar.disable and is_next_tenth and (state.elapsed or 0) > 10:
-            tell(f"{done:,} of {total:,} {unit}")
+        is_due = now - told > _QUIET_SECONDS or (is_next_tenth and now - began > 10)
+        if bar.disable and is_due and done > first:
+            left, told = (now - began) * (total - done) / (done - first), now
+            tell(f"{done:,} of {total:,} {unit}{f', about {duration(left)} left' * (done < total)}")
         bar.update(task, completed=done, total=total)
 
     with bar:

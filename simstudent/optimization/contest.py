@@ -1,9 +1,7 @@
 """The two studies around a search: one that it climbs in, and one that judges its winner."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import cycle, islice
 from math import ceil
 from random import Random
 from typing import Any
@@ -26,7 +24,7 @@ _CURRICULUM_KEYS = {
     *("mastery_streak", "mastery_bkt", "policy", "minutes"),
 }
 _POOL_PER_TYPE, _TESTS_PER_TYPE = 12, 3
-_FEWEST_TESTS, _MOST_TESTS = 9, 16
+_CLIMBING_TESTS = 120
 _MOST_STANDARD_PROBLEMS = 60
 _CHECKPOINTS = 3
 
@@ -72,7 +70,8 @@ class Contest:
         name = domain or names[0]
         self.cell = given.cells[names.index(name) * len(given.conditions)]
         self.budget, self.mastery, self._source, self._study = budget, mastery, source, given.study
-        self.pool = self.cell.train.draw(f"pool {given.study.seed}")
+        self.seed = given.study.seed
+        self.pool = self.cell.train.draw(f"pool {self.seed}")
         self.goal, keys = given.study.goal, self.cell.treatment
         learner = keys.model_dump(exclude=_CURRICULUM_KEYS, exclude_defaults=True)
         self._keys = {"domain": name, "goal": self.goal, "preset": keys.preset, **learner}
@@ -80,22 +79,22 @@ class Contest:
 
     def climbing(self) -> Plan:
         """The judges' learners and test problems have no part in it."""
-        test, seed = self.cell.test, self._study.seed
-        mix = Counter(test.counts or [problem.type for problem in test.listed])
-        unseen: object
-        if self.cell.domain.generators.keys() >= mix.keys():
-            scale = max(_FEWEST_TESTS, min(len(test), _MOST_TESTS)) / len(test)
-            unseen = {kind: ceil(count * scale) for kind, count in mix.items()}
-        else:
-            unseen = self._listed(sampled(self.pool, _MOST_TESTS, Random(seed)))
+        test = self.cell.test
+        unseen: object = self._keys["train"]
+        if self.cell.domain.generators.keys() >= test.types.keys():
+            unseen = {kind: ceil(_CLIMBING_TESTS * n / len(test)) for kind, n in test.types.items()}
         # The search is for mastery at the end of training, whatever follows it.
         delay = {} if self.mastery is None else {"delay_hours": 0}
-        return self._plan(test=unseen, seed=seed ^ 2**62, test_every=0, **delay)
+        return self._plan(test=unseen, seed=self.seed ^ 2**62, test_every=0, **delay)
 
-    def in_turns(self, length: int) -> tuple[int, ...]:
-        """So many places in the pool, with the types interleaved."""
-        problems = arranged(grouped(self.pool), Treatment.model_construct(order="interleaved"))
-        return tuple(map(self.pool.index, islice(cycle(problems), length)))
+    def in_order(self, order: str, length: int, rng: Random) -> tuple[int, ...]:
+        """So many places in the pool, drawn and put in a standard order."""
+        whole, rest = divmod(length, len(self.pool))
+        problems = self.pool * whole + (sampled(self.pool, rest, rng) if rest else [])
+        rng.shuffle(problems)
+        if order != "shuffled":
+            problems = arranged(grouped(problems), Treatment.model_construct(order=order))
+        return tuple(map(self.pool.index, problems))
 
     def judging(
         self, winner: Sequence[Problem], description: str, learners: int, is_long: bool = False
@@ -115,7 +114,7 @@ class Contest:
         return self._plan(
             name=f"{self._study.name[:80]}-{WINNER}",
             description=description,
-            seed=self._study.seed,
+            seed=self.seed,
             learners=ceil(learners / orders),
             type_orders="all",
             conditions=standard | {WINNER: {"order": "listed", "train": self._listed(winner)}},

@@ -9,7 +9,7 @@ from typing import Any
 
 from simstudent.optimization.contest import WINNER, Contest
 from simstudent.study.findings import undecided
-from simstudent.study.measures import CURVES, WORDING, span
+from simstudent.study.measures import CURVES, WORDING, Curve, span
 from simstudent.tutors.domain import Problem
 
 Row = dict[str, Any]
@@ -32,9 +32,34 @@ def verdict(contest: Contest, summary: Row, winner: Sequence[Problem]) -> tuple[
     return True, [f"{headline} {sentence}", *_traits(winner, contest.pool)]
 
 
+def preferred(contest: Contest, summary: Row) -> str:
+    """The condition that did best within the budget. The winner has the benefit of a tie."""
+    if summary["failures"]:
+        return WINNER
+
+    def merit(row: Row) -> tuple[float, ...]:
+        if contest.mastery is None:
+            measure, sign = _measure(summary, contest.goal)
+            return (round(sign * row[measure], 3),)
+        if (needs := row["problems_to_target"] or inf) <= contest.budget:
+            return 1, -needs
+        return 0, round(row[_mastery_curve(contest).key]["mean"][: contest.budget][-1], 3)
+
+    return str(max(reversed(summary["results"]), key=merit)["condition"])
+
+
+def _measure(summary: Row, goal: str) -> tuple[str, int]:
+    """What the curricula are judged by, and whether more of it is better."""
+    (lead,) = summary["lead"].values()
+    return ("misconceptions", -1) if goal == "misconceptions" else (lead, 1)
+
+
+def _mastery_curve(contest: Contest) -> Curve:
+    return CURVES["final_step_score" if contest.goal == "step-score" else "posttest_accuracy"]
+
+
 def _by_score(own: Row, standard: list[Row], summary: Row, goal: str) -> tuple[bool, str]:
-    measure = summary["lead"][own["domain"]]
-    measure, sign = ("misconceptions", -1) if goal == "misconceptions" else (measure, 1)
+    measure, sign = _measure(summary, goal)
     rival = max(standard, key=lambda row: sign * row[measure])
     effects = {e["levels"][0][0]: e for e in summary["effects"] if e["levels"][0][1] == WINNER}
     leads = [effect["measures"][measure] for effect in effects.values()]
@@ -62,8 +87,7 @@ def _by_score(own: Row, standard: list[Row], summary: Row, goal: str) -> tuple[b
 
 
 def _by_mastery(contest: Contest, own: Row, standard: list[Row]) -> tuple[bool, str]:
-    is_steps = contest.goal == "step-score"
-    curve = CURVES["final_step_score" if is_steps else "posttest_accuracy"]
+    is_steps, curve = contest.goal == "step-score", _mastery_curve(contest)
     mark = f"{'a step score' if is_steps else 'an accuracy'} of {contest.mastery:g}"
     rival = min(standard, key=lambda row: (row["problems_to_target"] or inf, -row[curve.mean]))
     needs, rival_needs = own["problems_to_target"], rival["problems_to_target"]

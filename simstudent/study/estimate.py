@@ -137,10 +137,3 @@ def _like_the_others(cell: Cell, known: dict[Cell, Pilot]) -> Pilot:
     scale = cell.length / sum(pilot.problems for pilot in others)
     seconds, size = sum(p.seconds for p in others), sum(p.size for p in others)
     return Pilot(cell.length, seconds * scale, size * scale)
-
-
-def duration(seconds: float) -> str:
-    for unit, length in ("days", 86_400), ("hours", 3600), ("minutes", 60):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.1f} {unit}"
-    return f"{seconds:.1f} seconds"

@@ -4,11 +4,15 @@ import json
 import re
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from simstudent import InputError, optimize, run_study
+from simstudent.cli import terminal
+from simstudent.optimization import trials
 from simstudent.optimization.contest import Contest
+from simstudent.optimization.search import Search
 from simstudent.optimization.verdict import verdict
 from simstudent.study.source import Source
 
@@ -39,6 +43,40 @@ def test_it_says_so_when_no_order_is_better(command):
     assert status == 0
     assert "nothing clearly better" in out
     assert json.loads(Path("out/optimized.json").read_text())["is_better"] is False
+
+
+def test_a_draft_takes_the_problems_that_its_learner_gets_wrong(study):
+    study["train"] = [f"{n} + {n + 9}" for n in range(3, 30)] + ["7 * 6"]
+    plan = Contest(Source.of(study), None, 3, None).climbing()
+    assert all(27 in trials.draft(plan, (learner, 3)) for learner in range(1, 6))
+
+
+@pytest.mark.parametrize("options", [{}, {"mastery": 0.9}])
+def test_a_winner_that_loses_gives_way_to_a_standard_order(study, monkeypatch, options):
+    monkeypatch.setattr(Search, "best", lambda _: (0, 0, 0, 0))
+    found = optimize(study, "out", budget=4, learners=4, **options)
+    assert found.order != "optimized"
+    assert {text.split()[1] for text in found.curriculum} == {"+", "*"}
+    assert found.curriculum[0] in found.verdict[-1]
+
+
+def test_progress_counts_the_judges_too_and_a_plain_case_needs_fewer(study):
+    told = []
+    study |= {"train": {"add": 9}, "test": {"add": 3}, "factors": {}}
+    found = optimize(study, budget=6, progress=lambda *counts: told.append(counts))
+    assert [row["learners"] for row in found.summary["results"]] == [24] * 4
+    assert told == sorted(told, key=lambda counts: counts[0])
+    assert all(done < total for done, total in told[:-1])
+    assert told[-1][0] == told[-1][1] > 4 * 24
+
+
+def test_a_log_hears_of_slow_work_and_how_long_is_left(monkeypatch, capsys):
+    clock = iter([0, 0, 60])
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    with terminal.progress_bar("learners") as progress:
+        progress(0, 404)
+        progress(4, 404)
+    assert "4 of 404 learners, about 100.0 minutes left" in capsys.readouterr().err
 
 
 def test_the_search_never_meets_the_judges_learners_or_problems(study):
