@@ -26,11 +26,14 @@ _LONG_KEY = re.compile(rf"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){{{M
 
 def decode(raw: bytes, name: object) -> str:
     """Text as editors, Windows and spreadsheets save it."""
-    from bs4.dammit import UnicodeDammit
-
-    if raw in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE):
+    if raw == codecs.BOM_UTF16_LE:
         return ""
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    try:
+        text = raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from bs4.dammit import UnicodeDammit
+
+        text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{name}: this is not a text file. Save it as UTF-8 text or as CSV.")
     return text

@@ -1,12 +1,13 @@
-"""A study's learning curves."""
+"""A study's learning curves. A template draws them, since matplotlib takes long to load."""
 
 from collections.abc import Sequence
+from itertools import count
 from math import ceil
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from simstudent.report.page import MUTED, PALETTE, styled_figure, svg
+from simstudent.report.page import PALETTE, render
 from simstudent.study.measures import CURVES
 from simstudent.study.schema import Study
 
@@ -17,7 +18,7 @@ _CAPTIONS = {
     "posttest_step_accuracy": "The share of the test problems' steps that are right at once",
     "final_step_score": "The step score on the test problems",
 }
-_DASHES = "-", (0, (5, 2))
+_MOST_TICKS = 7
 
 
 class Plot(NamedTuple):
@@ -30,7 +31,7 @@ class Plot(NamedTuple):
 def curves(rows: Sequence[Row], lead: str, study: Study, is_alone: bool) -> list[Plot]:
     """One domain's conditions, a few to a plot and as many in each. A lone plot is wider."""
     plots, lines = [], ceil(len(rows) / ceil(len(rows) / MOST_LINES))
-    width = 5.4 if is_alone and lines == len(rows) else 3.7
+    width = 389 if is_alone and lines == len(rows) else 266
     targets = {"posttest_accuracy": study.target_accuracy, "final_step_score": study.target_score}
     for start in range(0, min(len(rows), lines * MOST_PLOTS), lines):
         some = rows[start : start + lines]
@@ -41,7 +42,7 @@ def curves(rows: Sequence[Row], lead: str, study: Study, is_alone: bool) -> list
     return plots
 
 
-def _tests(rows: Sequence[Row], lead: str, target: float | None, width: float) -> Plot:
+def _tests(rows: Sequence[Row], lead: str, target: float | None, width: int) -> Plot:
     key, name, _ = CURVES[lead]
     lines = []
     for row in rows:
@@ -51,7 +52,7 @@ def _tests(rows: Sequence[Row], lead: str, target: float | None, width: float) -
     return Plot(_draw(lines, name, target, width), [row["condition"] for row in rows], caption)
 
 
-def _accuracies(rows: Sequence[Row], width: float) -> Plot:
+def _accuracies(rows: Sequence[Row], width: int) -> Plot:
     lines = []
     for row in rows:
         shares = row["accuracy_by_problem"]
@@ -65,22 +66,35 @@ def _draw(
     lines: Sequence[tuple[list[int], list[float], list[float]]],
     name: str,
     target: float | None,
-    width: float,
+    width: int,
 ) -> Markup:
-    with styled_figure(width, 2.6) as figure:
-        axes = figure.add_axes((0.6 / width, 0.17, 1 - 0.7 / width, 0.8))
-        for number, (x, mean, spread) in enumerate(lines):
-            low = [max(0, m - s) for m, s in zip(mean, spread, strict=True)]
-            high = [min(1, m + s) for m, s in zip(mean, spread, strict=True)]
-            axes.fill_between(x, low, high, color=PALETTE[number], alpha=0.15, linewidth=0)
-            # Every second line is dashed, so that one which lies on another can be seen.
-            style = {"linestyle": _DASHES[number % 2], "marker": "o" if len(x) == 1 else ""}
-            axes.plot(x, mean, color=PALETTE[number], linewidth=1.8, **style)  # type: ignore[arg-type]
-        if target is not None:
-            axes.axhline(target, color=MUTED, linewidth=0.8, linestyle=":")
-        axes.set(xlabel="training problems", ylabel=name)
-        axes.set_xlim(left=0)
-        axes.set_ylim(max(-0.01, min(axes.get_ylim()[0], 0.8)), 1.01)
-        axes.locator_params("x", integer=True, nbins=7)
-        axes.locator_params("y", nbins=6)
-        return svg(figure)
+    bands = [
+        [(x, min(1, m + s)) for x, m, s in zip(*line, strict=True)]
+        + [(x, max(0, m - s)) for x, m, s in zip(*line, strict=True)][::-1]
+        for line in lines
+    ]
+    last = max(1, *(x for band in bands for x, _ in band))
+    lowest = min(80, 100 * (target or 1), *(100 * y for band in bands for _, y in band))
+    x_step, y_step = _step(last), _step(100 - lowest)
+    bottom = int(lowest // y_step) * y_step
+    drawing = render(
+        "study/curves.html",
+        name=name,
+        width=width,
+        lines=[list(zip(x, mean, strict=True)) for x, mean, _ in lines],
+        bands=bands,
+        target=target,
+        last=last,
+        bottom=bottom / 100,
+        x_ticks=range(0, last + 1, x_step),
+        y_ticks=[percent / 100 for percent in range(bottom, 101, y_step)],
+        decimals=2 if y_step % 10 else 1,
+        palette=PALETTE,
+    )
+    return Markup(drawing)
+
+
+def _step(span: float) -> int:
+    """A round distance between ticks."""
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    return int(next(step for step in steps if span / step < _MOST_TICKS))

@@ -1,5 +1,6 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -8,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from typing import Any, Self, TypeVar, cast
@@ -22,6 +23,7 @@ MAX_JOBS = 256
 CONNECT_SECONDS = 3
 STOP_SECONDS = 2
 """How long an interrupted process may take to answer, before it is killed."""
+_OBJECTS_A_COLLECTION = 100_000
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -51,6 +53,7 @@ class Workers:
             self._stack.callback(self._executor.shutdown, cancel_futures=True)
 
     def __enter__(self) -> Self:
+        self._stack.enter_context(_collecting_seldom())
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
@@ -108,6 +111,17 @@ class Workers:
             ) from error
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Learners make many objects and little garbage, which Python would look for every 700."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_A_COLLECTION))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
@@ -161,7 +175,7 @@ def _work_on(
     source: Source, fingerprint: dict[str, str], work: Callable[[Plan, Task], Result], task: Task
 ) -> Result:
     """In a worker: plan the study once, from the files that came with it, and do one task."""
-    with _turn:
+    with _turn, _collecting_seldom():
         if _stopped.is_set():
             raise KeyboardInterrupt
         if not _latest or _latest[0].fingerprint != fingerprint:
