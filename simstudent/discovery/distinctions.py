@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from simstudent.discovery.placing import Place
-from simstudent.discovery.pupils import LEAVE, UNEXPLAINED, Pupil, how_part
+from simstudent.discovery.pupils import LEAVE, UNEXPLAINED, Pupil, agreed_how_parts, how_part
 from simstudent.inspect.roles import listed, span_of
 from simstudent.inspect.wording import Wording
 from simstudent.learner.how.expressions import Percept, nodes
@@ -74,6 +74,26 @@ def by_cells_of(places: Mask, cells: Sequence[str]) -> Distinction:
     """All steps in the cells that these places are in."""
     names = sorted({cells[number] for number in np.flatnonzero(places).tolist()})
     return plainly(np.isin(cells, names), f"the cell is {listed(names, 'or', most=5)}")
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What simulated students made of a log's steps."""
+
+    places: Sequence[Place]
+    pupils: Sequence[Pupil]
+    hows: Sequence[str]
+    """For each place, the how-part that they agree on."""
+    distinctions: Sequence[Distinction]
+
+    @classmethod
+    def of(cls, places: Sequence[Place], pupils: Sequence[Pupil]) -> "Observed":
+        hows = agreed_how_parts(pupils, places)
+        return cls(places, pupils, hows, Proposer(places, pupils, hows).distinctions())
+
+    @property
+    def cells(self) -> list[str]:
+        return [place.cell for place in self.places]
 
 
 class Proposer:

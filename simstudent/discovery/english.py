@@ -7,9 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from simstudent.discovery.distinctions import NEARBY, Distinction, by_cells_of, role
-from simstudent.discovery.placing import Place
-from simstudent.discovery.pupils import Pupil
+from simstudent.discovery.distinctions import NEARBY, Distinction, Observed, by_cells_of, role
 from simstudent.discovery.search import Clause, Skill
 from simstudent.inspect.roles import listed
 from simstudent.learner.rule import Rule
@@ -83,21 +81,15 @@ def _sentence(clause: Clause, skill: Skill) -> str:
 
 
 class Describer:
-    def __init__(
-        self,
-        places: Sequence[Place],
-        pupils: Sequence[Pupil],
-        hows: Sequence[str],
-        distinctions: Sequence[Distinction],
-    ) -> None:
-        self.places, self.pupils, self.hows, self.distinctions = places, pupils, hows, distinctions
+    def __init__(self, seen: Observed) -> None:
+        self.seen = seen
 
     def describe(self, skills: Sequence[Skill]) -> list[FoundSkill]:
         bases = [self._base(skill) for skill in skills]
-        found, taken, cells = [], Counter[str](), [place.cell for place in self.places]
+        found, taken, cells = [], Counter[str](), self.seen.cells
         for skill, name in zip(skills, bases, strict=True):
             clauses = _pruned(skill.clauses, skill.places, ~skill.places)
-            plain = [*self.distinctions, by_cells_of(skill.places, cells)]
+            plain = [*self.seen.distinctions, by_cells_of(skill.places, cells)]
             if not skill.labels and (afresh := _afresh(skill, plain)):
                 clauses = min(clauses, afresh, key=_length)
             if bases.count(name) > 1:
@@ -106,7 +98,7 @@ class Describer:
             taken[name] += 1
             name += f" ({taken[name]})" * (taken[name] > 1)
             numbers = np.flatnonzero(skill.places).tolist()
-            problems = len({self.places[number].problem for number in numbers})
+            problems = len({self.seen.places[number].problem for number in numbers})
             definition = _definition(clauses, skill)
             found.append(FoundSkill(name, definition, *self._typical(numbers), problems))
         return found
@@ -115,17 +107,19 @@ class Describer:
         if skill.labels:
             return " + ".join(sorted(d.say(d.places).replace("~~", " + ") for d in skill.labels))
         numbers = np.flatnonzero(skill.places).tolist()
-        cells = list(dict.fromkeys(self.places[number].cell for number in numbers))
+        cells = list(dict.fromkeys(self.seen.places[number].cell for number in numbers))
         roles = list(dict.fromkeys(map(role, cells)))
         shared = [word for word in roles[0].split() if all(word in each.split() for each in roles)]
         where = " ".join(shared)
         if len(cells) == 1 or len(where) < SHORTEST_WORD:
             where = listed(cells, most=1)
-        how, count = Counter(self.hows[number] for number in numbers).most_common(1)[0]
+        how, count = Counter(self.seen.hows[number] for number in numbers).most_common(1)[0]
         what = how * (how != "press" and 3 * count > 2 * len(numbers))
         # The tutor's own word for it, since a rule may say `add -3` for `subtract 3`.
         verbs = {
-            s.text.split(" ")[0] * (" " in s.text) for n in numbers if (s := self.places[n].step)
+            s.text.split(" ")[0] * (" " in s.text)
+            for n in numbers
+            if (s := self.seen.places[n].step)
         }
         if len(verbs) == 1 and (verb := verbs.pop()).isalpha():
             what = verb
@@ -143,16 +137,16 @@ class Describer:
     def _typical(self, numbers: list[int]) -> tuple[str, list[str]]:
         """An example, and the rule that takes the most of the steps."""
         uses: dict[tuple[int, Rule], list[int]] = {}
-        for n, pupil in enumerate(self.pupils):
+        for n, pupil in enumerate(self.seen.pupils):
             for number in numbers:
                 if firing := pupil.solver(number):
                     uses.setdefault((n, firing.rule), []).append(number)
         rule = []
         if uses:
             (n, used), numbers = max(uses.items(), key=lambda each: len(each[1]))
-            wording = self.pupils[n].wording(used)
+            wording = self.seen.pupils[n].wording(used)
             rule = [*wording.when(), *wording.how()]
-        problem, _, cell, step = self.places[numbers[0]]
+        problem, _, cell, step = self.seen.places[numbers[0]]
         done = f"{cell} is left alone"
         if step:
             done = f"press {cell}" if step.action.verb == "press" else f"{cell} is {step.text}"

@@ -8,7 +8,7 @@ import polars as pl
 
 from simstudent.discovery.distinctions import (
     Distinction,
-    Proposer,
+    Observed,
     by_cell,
     by_how,
     groups,
@@ -20,8 +20,6 @@ from simstudent.discovery.evidence import Evidence, Rows
 from simstudent.discovery.placing import Place, Placing
 from simstudent.discovery.pupils import (
     UNEXPLAINED,
-    Pupil,
-    agreed_how_parts,
     reach_of_how_parts,
     teach,
 )
@@ -120,39 +118,31 @@ def numbers_of(skills: Sequence[Skill]) -> Ints:
 class Discovering(Model):
     """AFM with the skills that the training rows support, so that a fold repeats the search."""
 
-    def __init__(
-        self,
-        places: Sequence[Place],
-        pupils: Sequence[Pupil],
-        hows: Sequence[str],
-        distinctions: Sequence[Distinction],
-        labels: Sequence[str],
-        tell: Tell,
-    ) -> None:
-        cells = [place.cell for place in places]
-        self.hows, self.distinctions, self.tell = hows, distinctions, tell
+    def __init__(self, seen: Observed, labels: Sequence[str], tell: Tell) -> None:
+        self.seen, self.tell, cells, hows = seen, tell, seen.cells, seen.hows
         self.starts = [each for each in (by_label(labels), by_how(hows), by_cell(cells)) if each]
-        self.problems = np.unique([place.problem.text for place in places], return_inverse=True)[1]
+        texts = [place.problem.text for place in seen.places]
+        self.problems = np.unique(texts, return_inverse=True)[1]
         kinship = list(groups(map(role, cells)).values())
-        for pupil in pupils:
+        for pupil in seen.pupils:
             rules = [
                 firing.rule if (firing := pupil.solver(n)) else None for n in range(len(cells))
             ]
             kinship += [at for rule, at in groups(rules).items() if rule]
         self.kinship = np.array(kinship)
-        self.reach = np.array([*groups(hows).values(), *reach_of_how_parts(pupils)])
+        self.reach = np.array([*groups(hows).values(), *reach_of_how_parts(seen.pupils)])
         self._searches = 0
 
     def skills(self, log: Log, train: Mask) -> list[Skill]:
         self._searches += 1
         again = f" again, without fold {self._searches - 1} of the students" * (self._searches > 1)
         self.tell(f"Searching for skills{again}")
-        search = Search(self.evidence(log, train), self.distinctions, self.reach, self.kinship)
+        search = Search(self.evidence(log, train), self.seen.distinctions, self.reach, self.kinship)
         return search.best(self.starts)
 
     def evidence(self, log: Log, train: Mask) -> Evidence:
         places = log.steps["place"].to_numpy()
-        trials = labelled(log, pl.Series(self.hows).gather(places))
+        trials = labelled(log, pl.Series(self.seen.hows).gather(places))
         ability = AFM.solve(trials, train, Method(se=False)).estimates.student_effects
         students = trials.students.codes[train]
         dense = np.unique(students, return_inverse=True)[1]
@@ -185,14 +175,12 @@ def judge(placing: Placing, domain: Domain, seed: int, tell: Tell) -> Judgement:
     rivals, notes = rivals_of(log, places, split, tell)
     own = rivals[0] if rivals[0].name != STEP_NAMES else None
     usual = usual_labels(log, own.labels) if own else []
-    pupils = teach(domain, places, seed, tell)
-    hows = agreed_how_parts(pupils, places)
-    distinctions = Proposer(places, pupils, hows).distinctions()
-    model = Discovering(places, pupils, hows, distinctions, usual, tell)
+    seen = Observed.of(places, teach(domain, places, seed, tell))
+    model = Discovering(seen, usual, tell)
     trials = labelled(log, log.steps["step"])
     skills = model.skills(log, trials.scored)
 
-    describe = Describer(places, pupils, hows, distinctions).describe
+    describe = Describer(seen).describe
     found = describe(skills)
     numbers = numbers_of(skills)[log.steps["place"].to_numpy()]
     labels = pl.Series([skill.name for skill in found]).gather(numbers)
@@ -204,7 +192,7 @@ def judge(placing: Placing, domain: Domain, seed: int, tell: Tell) -> Judgement:
         is_same = abs(proposed.bic - own.fit.bic) < 0.01
         proposed.kc_model = f"the search's ({'no change' if is_same else 'not kept'})"
         found, labels = describe([*map(Skill.of, by_label(usual))]), own.labels
-    if unexplained := int(np.equal(hows, UNEXPLAINED)[log.steps["place"].to_numpy()].sum()):
+    if unexplained := int(np.equal(seen.hows, UNEXPLAINED)[log.steps["place"].to_numpy()].sum()):
         notes.append(
             f"No simulated student found a rule for {unexplained:,} of the {len(labels):,} steps. "
             "They are told apart by their cells and by what is on the screen."
