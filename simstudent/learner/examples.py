@@ -1,6 +1,7 @@
 """The log of examples: the one record of what a learner has been shown and told."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import not_
@@ -83,7 +84,7 @@ class Log:
         """The finished problems that took any help."""
         self.ever_written: set[str] = set()
         self.left_open: dict[Layout, frozenset[int]] = {}
-        """The cells that some finished problem did without."""
+        """The cells that a problem may do without."""
         self.unused = 0.0
         """The share of the cells to fill in that no problem has needed yet."""
         self._steps: defaultdict[int, list[Example]] = defaultdict(list)
@@ -121,6 +122,10 @@ class Log:
                 self.contradicted += [each for each in refused if each.action == example.action]
                 refused[:] = [each for each in refused if each.action != example.action]
 
+    def leave_open(self, layout: Layout, cells: Iterable[int]) -> None:
+        known = self.left_open.get(layout, frozenset())
+        self.left_open = self.left_open | {layout: known.union(cells)}
+
     def end_problem(self) -> bool:
         """Go on to the next problem, unless this one has not begun."""
         if not self.examples or self.examples[-1].problem < self.problem:
@@ -130,10 +135,7 @@ class Log:
             last = self.examples[-1]
             self.ever_written.update(each.action.cell for each in self.steps(self.problem))
             layout, _, locked, _ = last.state.after(last.action) if last.correct else last.state
-            still_open = frozenset(compress(count(), map(not_, locked)))
-            self.left_open = self.left_open | {
-                layout: still_open | self.left_open.get(layout, set())
-            }
+            self.leave_open(layout, compress(count(), map(not_, locked)))
             names = {each.names[cell] for each, cells in self.left_open.items() for cell in cells}
             self.unused = len(names - self.ever_written) / (1 + len(names | self.ever_written))
         self.problem, self._took_help, self._taken = self.problem + 1, False, set()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from simstudent.learner.costs import WEIGHTS, has_digit
+from simstudent.learner.costs import WEIGHTS, bits, has_digit
 from simstudent.learner.examples import Case, Example, Traces
 from simstudent.learner.how.expressions import Constant, How, Writer, writer
 from simstudent.learner.perception import Perception, Sketch
@@ -122,6 +122,11 @@ class Rule:
 
     def has(self, example: Example) -> bool:
         return any(case.example is example for case in self.positives)
+
+    def give_up(self, examples: Container[Example]) -> None:
+        """They were another rule's all along, and so are no evidence for this one."""
+        self.evidence -= sum([bits(text) for each, _, text in self.positives if each in examples])
+        self.positives = [case for case in self.positives if case.example not in examples]
 
     def telling(self, most: int) -> list[Case]:
         """At most so many of the examples that it was shown, and as many of the latest."""

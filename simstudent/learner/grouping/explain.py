@@ -99,19 +99,24 @@ class Explainer:
         if covered[:1] != [0]:
             return
         refused = sum(pool.savings[n] for n in covered if pool.savings[n] < 0)
-        how, cases = self._bound(candidate, [n for n in covered if pool.savings[n] >= 0])
-        owners = Counter(rule for n in cases if (rule := pool.owners[n]))
+        how, given = self._bound(candidate, [n for n in covered if pool.savings[n] >= 0])
+        owners = Counter(rule for n in given if (rule := pool.owners[n]))
         # A rule gives up only some of its examples to an explanation that has more of them.
         for rule, count in list(owners.items()):
-            is_outweighed = len(cases) > len(rule.positives) and not rule.is_named
+            is_outweighed = len(given) > len(rule.positives) and not rule.is_named
             if count < pool.owners.count(rule) and not is_outweighed:
                 del owners[rule]
-        cases = {n: case for n, case in cases.items() if not n or pool.owners[n] in owners}
+        cases = {n: case for n, case in given.items() if not n or pool.owners[n] in owners}
         # It takes bits to say which of the examples in these cells it is for.
         cells = {case.example.action.cell for case in cases.values()}
         alike = [n for cell in cells for n in pool.owned_in.get(cell, ())]
         missed = sum([n not in cases and bool(candidate.values[n]) for n in alike])
         choice = log2(comb(len(cases) - 1 + missed, missed))
+        # Steps that stay with the other rules of these cells, and that it gives too, speak for it.
+        rivals = {pool.owners[n] for n in alike}
+        choice -= sum(
+            [bits(given[n].text) for n in given.keys() - cases if pool.owners[n] in rivals]
+        )
         ignored = (self.goal.price(candidate) - candidate.cost) * bool(candidate.percepts)
         misspelt = WEIGHTS.exception * (candidate.values[0] != pool.texts[0])
         savings = refused + sum(pool.savings[n] for n in cases)

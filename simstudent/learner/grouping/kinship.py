@@ -33,11 +33,11 @@ def is_kin(rule: Rule, example: Example) -> bool:
 
 
 def worked_out(example: Example, rules: Sequence[Rule], sight: Perception) -> Iterator[Result]:
-    """The intermediate results of trusted rules: where they could act, just did, or might here."""
+    """The intermediate results of proven rules: where they could act, just did, or might here."""
     state = example.state
     for rule in rules:
         is_compound = isinstance(rule.how, Call) and size_of(rule.how) > 1
-        if is_compound and rule.positives and not rule.is_tentative:
+        if is_compound and len(rule.positives) >= (WEIGHTS.few - 1 if rule.is_tentative else 1):
             *inner, whole = [node for node in nodes(rule.how) if isinstance(node, Call)]
             latest, pinned = rule.positives[-1], pinned_slots(rule.where, len(rule.moving))
             found = rule.method.ready(sight.look(state), False)[: WEIGHTS.few]

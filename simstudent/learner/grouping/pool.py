@@ -40,7 +40,7 @@ class Pool:
                 break
             saving = rule.method.cost + (WEIGHTS.named_rule if is_named else WEIGHTS.rule)
             is_unsettled = is_named or bool(example.cells) or rule.has(example)
-            is_unsettled |= is_troubled and rule in tentative
+            is_unsettled |= (is_troubled and rule in tentative) or _is_suspect(rule, new, sight)
             self._enter(samples[rule], rule, saving / len(samples[rule]), is_unsettled)
         self._unsettled.sort(
             key=lambda n: -sight.likeness(self.cases[n].example.state, example.state)
@@ -64,6 +64,12 @@ class Pool:
         self.cases += cases
         self.owners += [owner] * len(cases)
         self.savings += [saving] * len(cases)
+
+
+def _is_suspect(rule: Rule, new: Case, sight: Perception) -> bool:
+    """Whether it has erred before and could act here, so that its how-part may lack something."""
+    ready = rule.method.ready(sight.look(new.example.state), rule.is_press) if rule.wrong else ()
+    return any(cells[0] == new.cells[0] for cells in ready)
 
 
 def _sample(rule: Rule, new: Case) -> list[Case]:

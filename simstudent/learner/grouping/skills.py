@@ -6,6 +6,7 @@ it (`add`). If none does, the how-search finds an explanation, whose cells give 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 from operator import and_
 
@@ -32,9 +33,9 @@ class Skills:
         giving = {rule: case for rule in kin if (case := self._case(rule.method, example))}
         if example.how is not None:
             giving = {rule: case for rule, case in giving.items() if rule.how == example.how}
-        # A tentative rule may give the step by accident, and a misspelling would be refused.
+        # A rule may give the step by accident, and a misspelling would be refused.
         sure = [r for r, case in giving.items() if case.text == example.action.text]
-        if sure := [r for r in sure if r.is_named or not r.is_tentative or example.how]:
+        if sure := [r for r in sure if r.is_named or example.how or self._trusts(r, giving[r])]:
             rule = min(sure, key=lambda r: (self.conditions.strangeness(r, giving[r]), -r.evidence))
             self.add(rule, giving[rule])
             return rule
@@ -87,14 +88,20 @@ class Skills:
         if is_doubling and 2 * rule.when_length > max(rule.evidence, 4 * WEIGHTS.exception):
             shown = [case.example for case in rule.positives if case.example.demonstrated]
             if shown and shown[-1].how is None:
-                found = self.explanations(shown[-1])
-                if found[0].how != rule.how and self._gives_all(found[0], rule):
+                best, *_ = found = self.explanations(shown[-1])
+                # A step of its own that the better how-part does not give was right by luck.
+                lucky = {e for e, _, _ in rule.positives if not self._case(best.method, e)}
+                if best.how != rule.how and lucky.isdisjoint(shown):
+                    rule.give_up(lucky)
                     self._adopt(found, [rule])
 
     def review(self, problem: int) -> None:
         """Look back on a problem that took help."""
         conditions = self.conditions
         conditions.review(self.rules, problem)
+        for rule in sorted(self.rules, key=lambda rule: rule.evidence):
+            if rule.is_tentative or rule.when_length:
+                self._cede(rule)
         for rule in self.rules if conditions.settings.analogy else ():
             if where := by_analogy(rule, self.rules, conditions.log, self.sight):
                 rule.method, rule.rivals = rule.method._replace(where=where), []
@@ -116,8 +123,44 @@ class Skills:
         text = method.write(example.state, cells, self.sight)
         return Case(example, cells, text) if text and example.matches(text) else None
 
-    def _gives_all(self, explanation: Explanation, rule: Rule) -> bool:
-        return all(self._case(explanation.method, case.example) for case in rule.positives)
+    def _trusts(self, rule: Rule, case: Case) -> bool:
+        """Not if the step would add one more exception to a when-part that is already long."""
+        if rule.is_tentative or rule.when_length < 2 * WEIGHTS.exception:
+            return not rule.is_tentative
+        return rule.fires(case.example.state, case.cells, case.text, self.sight)
+
+    def _cede(self, rule: Rule) -> None:
+        """Hand over the examples that simpler rules give too, if that makes this one simpler.
+
+        A sum that ignores a carry is often right. Those examples hide its true condition.
+        """
+        shared: dict[Example, tuple[Rule, Case]] = {}
+        for heir in self.rules:
+            is_simpler = rule.is_tentative or heir.when_length <= rule.when_length
+            is_heir = is_simpler and heir is not rule and not heir.is_tentative
+            for example, _, _ in (
+                rule.positives if is_heir and is_kin(heir, rule.origin.example) else ()
+            ):
+                case = None if example in shared else self._case(heir.method, example)
+                if case and heir.fires(example.state, case.cells, case.text, self.sight):
+                    shared[example] = heir, case
+        if not shared:
+            return
+        lighter = replace(rule, boundary=None)
+        lighter.give_up(shared)
+        self.conditions.fit(lighter)
+        if not lighter.positives:
+            self.rules.remove(rule)
+        elif lighter.when_length < rule.when_length or rule.is_tentative:
+            rule.give_up(shared)
+            rule.when, rule.when_length = lighter.when, lighter.when_length
+        else:
+            return
+        self.conditions.changed(rule)
+        for heir, case in shared.values():
+            self.add(heir, case)
+        for heir in {heir for heir, _ in shared.values()}:
+            heir.positives.sort(key=lambda case: case.example.id)
 
     def _adopt(self, found: list[Explanation], heirs: list[Rule]) -> Rule:
         """Revise the oldest rule that the best explanation covers whole, or make a new rule."""
@@ -134,7 +177,7 @@ class Skills:
                 cases = {e: c for e, c in cases.items() if e is new.example or not rule.has(e)}
         for rule in best.owners:
             if rule not in whole and any(map(rule.has, cases)):
-                rule.positives = [case for case in rule.positives if case.example not in cases]
+                rule.give_up(cases)
                 self.conditions.fit(rule)
         if whole:
             rule = min(whole, key=lambda rule: rule.id)

@@ -55,7 +55,7 @@ class Goal(NamedTuple):
         return sum([abs(savings[n]) for n in self.unsettled if (n in covered) != (savings[n] > 0)])
 
     def information(self) -> float:
-        """The bits that there are to explain. A longer candidate could only be a coincidence."""
+        """The bits that there are to explain."""
         earlier = sum([bits(self.texts[n] or "") for n in self.unsettled if self.savings[n] > 0])
         return bits(self.texts[0] or "") + max(earlier, WEIGHTS.rote)
 

@@ -68,7 +68,8 @@ class Search:
         shown = self.leaves.cases[0].text if is_whole_step else text
         found = [constant(shown, constant_cost(shown, is_whole_step or is_sole), len(goal.texts))]
         found += self.leaves.giving(text)
-        most = inf if self.is_one_skill else goal.information()
+        # A candidate that is longer than all that it could save must be a coincidence.
+        most = inf if self.is_one_skill else goal.information() + WEIGHTS.rule
         on_arrays = [operator in OPERATORS for operator in self.operators]
         is_arithmetic = any(on_arrays) and number(text) is not None
         if not is_arithmetic and all(on_arrays):

@@ -97,6 +97,11 @@ class Conditions:
 
     def review(self, rules: list[Rule], problem: int) -> None:
         """Learn from what a problem did not need, and from the order that it went in."""
+        layout = self.log.examples[-1].state.layout
+        for rule in rules:  # A step that one cell can do without, its other cells can too.
+            own = {cells[0] for e, cells, _ in rule.positives if e.state.layout is layout}
+            if not rule.is_tentative and not own.isdisjoint(self.log.left_open.get(layout, ())):
+                self.log.leave_open(layout, own)
         is_new_kind, self._left_open = self.log.left_open != self._left_open, self.log.left_open
         for rule in rules:
             rule.doubts = None
@@ -197,7 +202,8 @@ class Conditions:
             usual = [each.true_of for each in conditions if not positive & ~each.true_of]
             alike = reduce(and_, usual, negative)
             masks = [[each >> n & 1 for n in range(len(cases))] for each in (positive, alike)]
-            conditions += Comparisons(cases, self.sight, moving).conditions(*np.array(masks, bool))
+            comparisons = Comparisons(cases, self.sight, moving, self.seed)
+            conditions += comparisons.conditions(*np.array(masks, bool))
             found = theory, _shortest(conditions, positive, negative)
             theory = min(found, key=lambda each: each.length)
         return theory

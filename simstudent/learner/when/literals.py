@@ -64,10 +64,14 @@ def _as_integers(truth: Mask) -> list[Examples]:
 class Comparisons:
     """The facts that take more than a glance, tried on all terms and examples at once."""
 
-    def __init__(self, cases: Sequence[Case], sight: Perception, moving: Moving) -> None:
+    def __init__(
+        self, cases: Sequence[Case], sight: Perception, moving: Moving, seed: int = 0
+    ) -> None:
         columns, ids = texts_by_term(cases, moving, not sight.knowledge.grammar), {"": 0}
         table = [[ids.setdefault(text, len(ids)) for text in texts] for texts in columns.values()]
         self.cases, self.sight, self.terms, self.texts = cases, sight, tuple(columns), list(ids)
+        self.lean = (-1) ** seed
+        """`a < b` and `not b < a` differ only on equal numbers. Until then, the seed chooses."""
         self.ids = np.array(table, np.int64).reshape(-1, len(cases))
         """A row for each term, and a column for each example."""
         self.numbers = np.array(list(map(as_float, ids)))[self.ids]
@@ -107,7 +111,9 @@ class Comparisons:
             else:
                 fact = with_constants[n - size][0]
             found.append(Condition(cost, true_of, Literal(fact)))
-            found.append(Condition(cost + WEIGHTS.negation, ~true_of, Literal(fact, True)))
+            has_converse = len(fact.terms) == 2 and fact.test != facts.EQUAL
+            cost += WEIGHTS.negation * self.lean**has_converse
+            found.append(Condition(cost, ~true_of, Literal(fact, True)))
         return found
 
     def _of_terms(self) -> tuple[list[tuple[Test, int]], Mask, Floats]:

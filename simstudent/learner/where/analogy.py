@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from simstudent.learner.costs import WEIGHTS
-from simstudent.learner.examples import Log
+from simstudent.learner.examples import Example, Log
 from simstudent.learner.perception import Perception
 from simstudent.learner.rule import Rule
 from simstudent.learner.where.specific_to_general import Cells, Where, bindings, most_specific
@@ -20,7 +20,7 @@ def by_analogy(rule: Rule, rules: Sequence[Rule], log: Log, sight: Perception) -
             for moved in _moved(cells, other, tree):
                 where = rule.where & most_specific(example.state, moved)._replace(rewrites=False)
                 if where != rule.where and is_determinate(where, depth):
-                    return where if _never_errs(rule, where, log, sight) else None
+                    return where if _never_errs(rule, where, rules, log, sight) else None
     return None
 
 
@@ -42,7 +42,9 @@ def _moved(cells: Cells, other: Rule, tree: Tree) -> Iterator[Cells]:
                     yield tuple([cell or 0 for cell in found])
 
 
-def _never_errs(rule: Rule, where: Where, log: Log, sight: Perception) -> bool:
+def _never_errs(
+    rule: Rule, where: Where, rules: Sequence[Rule], log: Log, sight: Perception
+) -> bool:
     """Whether no cell that it would newly reach was lately given something else."""
     method = rule.method._replace(where=where)
     for example in [
@@ -55,11 +57,11 @@ def _never_errs(rule: Rule, where: Where, log: Log, sight: Perception) -> bool:
                     state, rule.origin.example.state
                 )
                 text = method.write(state, cells, sight) if is_alike else None
-                if text and not example.matches(text) and not _is_fuller(example.cells, cells):
+                if text and not example.matches(text) and not _is_fuller(example, cells, rules):
                     return False
     return True
 
 
-def _is_fuller(named: tuple[str, ...] | None, cells: Cells) -> bool:
+def _is_fuller(example: Example, cells: Cells, rules: Sequence[Rule]) -> bool:
     """Whether the step used more cells than the rule does, and so was another skill's."""
-    return named is not None and len(named) >= len(cells)
+    return any(rule.where.slots > len(cells) and rule.has(example) for rule in rules)
