@@ -57,11 +57,17 @@ def _never_errs(
                     state, rule.origin.example.state
                 )
                 text = method.write(state, cells, sight) if is_alike else None
-                if text and not example.matches(text) and not _is_fuller(example, cells, rules):
+                if (
+                    text
+                    and not example.matches(text)
+                    and not _is_fuller(example, cells, rules, log)
+                ):
                     return False
     return True
 
 
-def _is_fuller(example: Example, cells: Cells, rules: Sequence[Rule]) -> bool:
-    """Whether the step used more cells than the rule does, and so was another skill's."""
-    return any(rule.where.slots > len(cells) and rule.has(example) for rule in rules)
+def _is_fuller(example: Example, cells: Cells, rules: Sequence[Rule], log: Log) -> bool:
+    """Whether the step also used an earlier step's result, as a carry, and so was another's."""
+    names = example.state.layout.names
+    used = [c.cells for rule in rules for c in rule.positives if c.example is example]
+    return any(names[c] in log.ever_written for each in used for c in set(each).difference(cells))
