@@ -37,9 +37,9 @@ class Race:
             self._tell(1)
         return [drafts[task] for task in tasks]
 
-    def goals(self, curriculum: Curriculum) -> list[float]:
-        """Of all the learners that have had it. A winner's are a little lucky."""
-        return [score.goal for score in self._scores[curriculum].values()]
+    def mean(self, curriculum: Curriculum) -> Score:
+        """Over all the learners that have had it. A winner's is a little lucky."""
+        return Score(*map(fmean, zip(*self._scores[curriculum].values(), strict=True)))
 
     def winner(self, entrants: Iterable[Curriculum]) -> Curriculum:
         """By successive halving: the better ones get more learners."""
@@ -75,13 +75,15 @@ class Race:
 
     def confirms(self, curriculum: Curriculum, mark: float) -> bool:
         """Whether it reaches the mark, and does so again on new learners."""
+        if self._scores[curriculum] and self.mean(curriculum).goal < mark:
+            return False
         reached: list[float] = []
-        while fmean(reached or self.goals(curriculum) or [mark]) >= mark:
-            if len(reached) == CONFIRMING_LEARNERS:
-                return _floor(reached) >= mark
+        while len(reached) < CONFIRMING_LEARNERS:
             self._ranked([curriculum], learners := self._new(CONFIRMING_LEARNERS // 4))
             reached += [self._scores[curriculum][number].goal for number in learners]
-        return False
+            if fmean(reached) < mark:
+                return False
+        return _floor(reached) >= mark
 
     def leads(self, best: Curriculum, rivals: list[Curriculum]) -> list[float]:
         """Over each rival, on another of its own learners."""

@@ -1,6 +1,6 @@
 """Searching for a curriculum: drafts from what learners get wrong, and then edits of the best."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import ceil
 from random import Random
@@ -11,10 +11,12 @@ from simstudent.optimization.race import CANDIDATES, Race
 from simstudent.optimization.trials import Curriculum, Needs
 
 DRAFTS = 14
-PATIENCE = 5
+STARTS, GOOD = 2, 0.975
+"""Edits seldom mend a poor start, so it starts afresh unless the first ends this well."""
+CEILING = 0.99
+"""A score that no curriculum could be shown to beat."""
+PATIENCE, MASTERY_PATIENCE = 2, 4
 """The most rounds in a row that may gain nothing."""
-ROOM = 0.01
-"""Near a perfect score, one such round is allowed for each so much that is left to gain."""
 BLIND = 0.2
 """The share of edits that only move a problem, and of the rest that ignore what is needed."""
 GROWTH = 1.4
@@ -32,24 +34,38 @@ class Search:
     def best(self) -> Curriculum:
         """The best that it finds in the budget or, for mastery, the shortest that reaches it."""
         budget, mastery = self._contest.budget, self._contest.mastery
-        if mastery is None:
-            return self._climbed(self._drafted(budget))[0]
+        return self._highest(budget) if mastery is None else self._shortest(budget, mastery)
+
+    def _highest(self, budget: int) -> Curriculum:
+        found = []
+        for _ in range(STARTS):
+            found.append(self._climbed(self._drafted(budget), PATIENCE, self._is_at_ceiling)[0])
+            if self._rounds <= 0 or self._race.mean(found[-1]).goal >= GOOD:
+                break
+        return max(found, key=lambda curriculum: self._race.mean(curriculum).merit)
+
+    def _is_at_ceiling(self, curriculum: Curriculum) -> bool:
+        return self._race.mean(curriculum).goal >= CEILING
+
+    def _shortest(self, budget: int, mastery: float) -> Curriculum:
+        masters = partial(self._race.confirms, mark=mastery)
         best = self._drafted(1)
-        while not (is_mastered := self._race.confirms(best, mastery)) and len(best) < budget:
+        while not (is_mastered := masters(best)) and len(best) < budget:
             longer = ceil(len(best) * GROWTH) if self._rounds > 1 else budget
             best = self._drafted(min(longer, budget))
         if not is_mastered:
-            best, is_mastered = self._climbed(best)
+            best, is_mastered = self._climbed(best, MASTERY_PATIENCE, masters)
         while is_mastered and len(best) > 1 and self._rounds > 0:
             self._rounds -= 1
-            shorter, is_mastered = self._climbed(self._winner(_shorter(best)))
+            shorter = self._winner(_shorter(best))
+            shorter, is_mastered = self._climbed(shorter, MASTERY_PATIENCE, masters)
             best = shorter if is_mastered else best
         for _ in range(min(SPARE, budget - len(best))):
             best = self._winner([(*best, place) for place in self._pool])
         return best
 
     def is_plain(self, best: Curriculum) -> bool:
-        """Whether few judges will do: it is far ahead of the standard orders, or level with all."""
+        """Whether few judges will do: it is far ahead of the standard orders, or level with them."""
         rivals = [rival for _ in range(PILOTS) for rival in self._standard(len(best))]
         leads = self._race.leads(best, rivals)
         return fmean(leads) >= stdev(leads)
@@ -60,20 +76,22 @@ class Search:
     def _drafted(self, length: int) -> Curriculum:
         """The standard orders take part, so that the climb starts from no lower."""
         self._rounds -= 1
-        return self._race.winner([*self._race.drafts(DRAFTS, length), *self._standard(length)])
+        drafts = self._race.drafts(DRAFTS, length)
+        return self._race.winner([*drafts, *self._standard(length)])
 
     def _winner(self, field: list[Curriculum]) -> Curriculum:
         return self._race.winner(self._rng.sample(field, min(len(field), CANDIDATES)))
 
-    def _climbed(self, best: Curriculum) -> tuple[Curriculum, bool]:
-        """After edits, and whether it reaches mastery."""
-        race, mastery, idle = self._race, self._contest.mastery, 0
-        while not (mastery and race.confirms(best, mastery)):
-            patience = PATIENCE if mastery else (1 - fmean(race.goals(best))) // ROOM
-            if self._rounds <= 0 or idle >= min(PATIENCE, patience):
+    def _climbed(
+        self, best: Curriculum, patience: int, is_enough: Callable[[Curriculum], bool]
+    ) -> tuple[Curriculum, bool]:
+        """Edited until it is enough, or so many rounds in a row gain nothing. Then which it was."""
+        idle = 0
+        while not is_enough(best):
+            if self._rounds <= 0 or idle >= patience:
                 return best, False
             self._rounds -= 1
-            before, best = best, race.challenged(best, partial(self._edited, best))
+            before, best = best, self._race.challenged(best, partial(self._edited, best))
             idle = idle + 1 if best == before else 0
         return best, True
 
