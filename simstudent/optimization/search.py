@@ -11,8 +11,8 @@ from simstudent.optimization.race import CANDIDATES, Race
 from simstudent.optimization.trials import Curriculum, Needs
 
 DRAFTS = 14
-STARTS, GOOD = 2, 0.975
-"""Edits seldom mend a poor start, so it starts afresh unless the first ends this well."""
+STARTS = 2
+"""Edits seldom mend a poor start."""
 CEILING = 0.99
 """A score that no curriculum could be shown to beat."""
 PATIENCE, MASTERY_PATIENCE = 2, 4
@@ -21,7 +21,8 @@ BLIND = 0.2
 """The share of edits that only move a problem, and of the rest that ignore what is needed."""
 GROWTH = 1.4
 """From one length to the next, on the way up to mastery."""
-PILOTS = 4
+PILOTS, PLAIN = 4, 2 / 3
+"""Learners for each standard order, and a wide lead over one, in standard deviations."""
 SPARE = 2
 """Problems added after mastery, for learners or tests that turn out to need a little more."""
 
@@ -37,15 +38,13 @@ class Search:
         return self._highest(budget) if mastery is None else self._shortest(budget, mastery)
 
     def _highest(self, budget: int) -> Curriculum:
-        found = []
+        found, is_perfect = [], partial(self._race.confirms, mark=CEILING)
         for _ in range(STARTS):
-            found.append(self._climbed(self._drafted(budget), PATIENCE, self._is_at_ceiling)[0])
-            if self._rounds <= 0 or self._race.mean(found[-1]).goal >= GOOD:
+            best, is_done = self._climbed(self._drafted(budget), PATIENCE, is_perfect)
+            found.append(best)
+            if is_done or self._rounds <= 0:
                 break
         return max(found, key=lambda curriculum: self._race.mean(curriculum).merit)
-
-    def _is_at_ceiling(self, curriculum: Curriculum) -> bool:
-        return self._race.mean(curriculum).goal >= CEILING
 
     def _shortest(self, budget: int, mastery: float) -> Curriculum:
         masters = partial(self._race.confirms, mark=mastery)
@@ -65,10 +64,11 @@ class Search:
         return best
 
     def is_plain(self, best: Curriculum) -> bool:
-        """Whether few judges will do: it is far ahead of the standard orders, or level with them."""
+        """Whether few judges will do: it is far ahead of each standard order, or level with all."""
         rivals = [rival for _ in range(PILOTS) for rival in self._standard(len(best))]
         leads = self._race.leads(best, rivals)
-        return fmean(leads) >= stdev(leads)
+        orders = len(STANDARD_ORDERS)
+        return min(fmean(leads[n::orders]) for n in range(orders)) >= PLAIN * stdev(leads)
 
     def _standard(self, length: int) -> list[Curriculum]:
         return [self._contest.in_order(order, length, self._rng) for order in STANDARD_ORDERS]

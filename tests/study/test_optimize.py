@@ -12,6 +12,7 @@ from simstudent import InputError, optimize, run_study
 from simstudent.cli import terminal
 from simstudent.optimization import trials
 from simstudent.optimization.contest import Contest
+from simstudent.optimization.race import Race
 from simstudent.optimization.search import Search
 from simstudent.optimization.verdict import verdict
 from simstudent.study.source import Source
@@ -119,3 +120,11 @@ def test_a_higher_step_score_is_not_better_if_the_post_test_is_worse(study):
 def test_an_option_out_of_range_is_named(study, options):
     with pytest.raises(InputError, match=f"--{next(iter(options))} is"):
         optimize(study, **options)
+
+
+@pytest.mark.parametrize(("test", "starts"), [({"add": 2}, 1), ({"multiply": 2}, 2)])
+def test_it_starts_again_unless_nothing_is_left_to_gain(study, monkeypatch, test, starts):
+    drafted, drafts = [], Race.drafts
+    monkeypatch.setattr(Race, "drafts", lambda *given: drafted.append(1) or drafts(*given))
+    optimize(study | {"train": {"add": 6}, "test": test, "factors": {}}, budget=3, learners=2)
+    assert len(drafted) == starts
