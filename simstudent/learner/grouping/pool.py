@@ -67,9 +67,13 @@ class Pool:
 
 
 def _is_suspect(rule: Rule, new: Case, sight: Perception) -> bool:
-    """Whether it has erred before and could act here, so that its how-part may lack something."""
-    ready = rule.method.ready(sight.look(new.example.state), rule.is_press) if rule.wrong else ()
-    return any(cells[0] == new.cells[0] for cells in ready)
+    """Whether it has erred and could act here, so that its how-part may lack something."""
+    state = new.example.state
+    return (
+        rule.wrong > 0
+        and not sight.symbols_differ(rule.origin.example.state, state)
+        and any(c[0] == new.cells[0] for c in rule.method.ready(sight.look(state), rule.is_press))
+    )
 
 
 def _sample(rule: Rule, new: Case) -> list[Case]:
