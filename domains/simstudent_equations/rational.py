@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import zip_longest
 
 from simstudent import Number
@@ -13,7 +14,13 @@ Polynomial = tuple[Number, ...]
 def _trim(coefficients: list[Number]) -> Polynomial:
     while coefficients and not coefficients[-1]:
         coefficients.pop()
-    return tuple(c.numerator if c.denominator == 1 else c for c in coefficients)
+    return tuple([c.numerator if c.denominator == 1 else c for c in coefficients])
+
+
+@lru_cache(maxsize=1 << 14)
+def _over(a: Number, b: Number) -> Number:
+    quotient = Fraction(a, b)
+    return quotient.numerator if quotient.denominator == 1 else quotient
 
 
 def _plus(p: Polynomial, q: Polynomial) -> Polynomial:
@@ -23,6 +30,8 @@ def _plus(p: Polynomial, q: Polynomial) -> Polynomial:
 def _times(p: Polynomial, q: Polynomial) -> Polynomial:
     if q == (1,):
         return p
+    if len(q) == 1:
+        return _trim([a * q[0] for a in p])
     product: list[Number] = [0] * (len(p) + len(q))
     for i, a in enumerate(p):
         for j, b in enumerate(q):
@@ -31,11 +40,13 @@ def _times(p: Polynomial, q: Polynomial) -> Polynomial:
 
 
 def _divmod(p: Polynomial, q: Polynomial) -> tuple[Polynomial, Polynomial]:
-    quotient: Polynomial = ()
-    while len(p) >= len(q):
-        term: Polynomial = (0,) * (len(p) - len(q)) + (Fraction(p[-1], q[-1]),)
-        quotient, p = _plus(quotient, term), _plus(p, _times(_times(term, q), (-1,)))
-    return quotient, p
+    quotient: list[Number] = []
+    rest = list(p)
+    while len(rest) >= len(q):
+        quotient.insert(0, factor := _over(rest.pop(), q[-1]))
+        for n in range(1, len(q)):
+            rest[-n] -= factor * q[-1 - n]
+    return _trim(quotient), _trim(rest)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +67,8 @@ class Rational:
             common, rest = rest, _divmod(common, rest)[1]
         if len(common) > 1:
             above, below = _divmod(above, common)[0], _divmod(below, common)[0]
-        scale = (Fraction(1, below[-1]),)
-        return cls(_times(above, scale), _times(below, scale))
+        above, below = (tuple([_over(c, below[-1]) for c in p]) for p in (above, below))
+        return cls(above, below)
 
     def __add__(self, other: "Rational") -> "Rational":
         above = _plus(_times(self.above, other.below), _times(other.above, self.below))

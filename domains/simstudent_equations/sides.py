@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from simstudent import Number, number, write
 from simstudent_equations.rational import UNKNOWN, ZERO, Rational
@@ -27,12 +27,13 @@ _SIMPLE = re.compile(
 )
 
 
-class Term(NamedTuple):
+@dataclass(frozen=True)
+class Term:
     text: str
     """With its sign."""
     value: Rational
 
-    @property
+    @cached_property
     def power(self) -> int | None:
         """The unknown's power in a term that is written as simply as it can be."""
         if not _SIMPLE.fullmatch(self.text):
@@ -64,14 +65,14 @@ class Side:
         """The simplest way to write a value, unless it needs a square."""
         monomials = value.monomials()
         if monomials is not None:
-            return Side(tuple(_term(*item, letter) for item in monomials.items()), letter)
+            return Side(tuple([_term(*item, letter) for item in monomials.items()]), letter)
         if max(len(value.above), len(value.below)) > 2:
             return None
         above, below = (Side.of(Rational(p), letter) for p in (value.above, value.below))
         return Side((Term(f"+({above})/({below})", value),), letter)
 
     def __str__(self) -> str:
-        return "".join(term.text for term in self.terms).removeprefix("+") or "0"
+        return "".join([term.text for term in self.terms]).removeprefix("+") or "0"
 
     @cached_property
     def value(self) -> Rational:
@@ -106,7 +107,7 @@ class Side:
             if total is None:
                 return None
             terms[at : at + 1] = total.terms
-        return Side(tuple(term for term in terms if term.value != ZERO), letter)
+        return Side(tuple([term for term in terms if term.value.above]), letter)
 
     def distributed(self) -> "Side | None":
         terms: list[Term] = []
@@ -119,6 +120,7 @@ class Side:
         return Side(tuple(terms), self.letter)
 
 
+@lru_cache(maxsize=1 << 14)
 def _term(power: int, coefficient: Number, letter: str) -> Term:
     above, _, below = write(abs(coefficient)).partition("/")
     if power < 0:

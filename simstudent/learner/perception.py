@@ -1,9 +1,11 @@
 """What a learner notices in a cell, and whether a fact is true of a state."""
 
 from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter, ne
+from typing import Any
 
 from simstudent.learner.costs import WEIGHTS, has_digit
 from simstudent.learner.when import facts
@@ -27,15 +29,26 @@ class Sketch:
 
     def __init__(self, layout: Layout, glances: tuple[Tests, ...], locked: tuple[bool, ...]):
         self.layout, self.glances, self.locked = layout, glances, locked
+        self.outline = _outline(layout, tuple(map(bool, glances)), locked)
 
 
+@dataclass(eq=False, slots=True)
+class Outline:
+    """A sketch without its signs and words, which is all that where-parts go by."""
+
+    layout: Layout
+    filled: tuple[bool, ...]
+    locked: tuple[bool, ...]
+
+
+_outline = lru_cache(maxsize=4096)(Outline)
 _sketch = lru_cache(maxsize=4096)(Sketch)
 
 
 @lru_cache(maxsize=1 << 13)
-def _shared(tests: Tests) -> Tests:
+def shared(items: frozenset[Any]) -> frozenset[Any]:
     """One object for equal sets, which then compare at once."""
-    return tests
+    return items
 
 
 class _Glances(dict[str, Tests]):
@@ -161,7 +174,7 @@ class Perception:
     def _glance(self, text: str) -> Tests:
         """What is noticed of any cell, whether or not a rule reads it."""
         if not text:
-            return _shared(frozenset())
+            return shared(frozenset())
         tests = [facts.FILLED, *self._passed(text, is_general=False)]
         is_prose = not (self.knowledge.grammar or text.isalnum()) and number(text) is None
         said = words(text)[:MAX_PIECES] if is_prose else []
@@ -170,14 +183,14 @@ class Perception:
         if said[1:]:
             phrases = [*said, *map(" ".join, pairwise(said))]
             tests += [Test(facts.WORDS, phrase) for phrase in phrases if phrase != "#"]
-        return _shared(frozenset(tests))
+        return shared(frozenset(tests))
 
     def _describe(self, text: str) -> Tests:
         """All that is noticed of a text that a rule reads or writes."""
         grammar = self.knowledge.grammar
         shapes = shapes_of(grammar.parse(text)) if grammar and text else ()
         tests = [*self._passed(text, is_general=True), *[Test(facts.SHAPE, s) for s in shapes]]
-        return _shared(self.glance(text).union(tests))
+        return shared(self.glance(text).union(tests))
 
     def _passed(self, text: str, is_general: bool) -> list[Test]:
         unary = [p for p in self.predicates.values() if p.arity == 1 and not p.rarity]

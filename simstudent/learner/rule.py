@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from simstudent.learner.costs import WEIGHTS, bits, has_digit
 from simstudent.learner.examples import Case, Example, Traces
 from simstudent.learner.how.expressions import Constant, How, Writer, writer
-from simstudent.learner.perception import Perception, Sketch
+from simstudent.learner.perception import Outline, Perception, Sketch
 from simstudent.learner.when.facts import ALWAYS, When
 from simstudent.learner.where.specific_to_general import Cells, Where, bindings
 from simstudent.learner.where.spots import Moving, moving_levels
@@ -28,7 +28,7 @@ class Method(NamedTuple):
 
     def ready(self, sketch: Sketch, is_press: bool) -> list[Cells]:
         """The bindings with a cell that can be written, and something in each cell to read."""
-        return _ready(self.where, is_press, sketch)
+        return _ready(self.where, is_press, sketch.outline)
 
     def writer(self, layout: Layout, cells: Cells, sight: Perception) -> Writer:
         return writer(self.how, cells, sight.parts, layout.elements[cells[0]].options)
@@ -48,11 +48,11 @@ class Method(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _ready(where: Where, is_press: bool, sketch: Sketch) -> list[Cells]:
-    is_filled, found = sketch.glances.__getitem__, []
-    for output, choices in bindings(where, sketch.layout.tree).items():
-        kind = sketch.layout.elements[output].kind
-        is_open = not sketch.locked[output] or (where.rewrites and is_filled(output))
+def _ready(where: Where, is_press: bool, outline: Outline) -> list[Cells]:
+    is_filled, found = outline.filled.__getitem__, []
+    for output, choices in bindings(where, outline.layout.tree).items():
+        kind = outline.layout.elements[output].kind
+        is_open = not outline.locked[output] or (where.rewrites and is_filled(output))
         if is_open and kind != "text" and (kind == "button") == is_press:
             found += [cells for cells in choices if all(map(is_filled, cells[1:]))]
     return found

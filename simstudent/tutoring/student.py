@@ -15,6 +15,7 @@ from simstudent.learner.settings import Settings
 from simstudent.tutoring import presets
 from simstudent.tutoring.alone import work_alone
 from simstudent.tutoring.classmate import Classmate
+from simstudent.tutoring.garbage import collecting_seldom
 from simstudent.tutoring.loop import Session, Transaction, is_unaided
 from simstudent.tutoring.prior import Choice, prior_knowledge
 from simstudent.tutoring.schooling import familiar_types, school
@@ -81,12 +82,14 @@ class Student:
     def rules(self) -> list[Rule]:
         return self.learner.rules
 
+    @collecting_seldom()
     def train(self, problems: Problems, shown: float = 0) -> list[Transaction]:
         """Tutor it on each problem in turn, after the first share of its steps is `shown`."""
         if not 0 <= shown <= 1:
             raise InputError(f"shown is a share of the steps, from 0 to 1, not {shown!r}")
         return [t for problem in self.read(problems) for t in self._work(problem, shown)]
 
+    @collecting_seldom()
     def watch(self, problems: Problems, erroneous: bool = False) -> list[Transaction]:
         """Have it study each problem as a worked example, perhaps with errors marked as wrong."""
         return [t for problem in self.read(problems) for t in self._work(problem, 1, erroneous)]

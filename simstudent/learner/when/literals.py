@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
-from math import ceil, floor, inf, log2, log10
+from math import ceil, floor, log10
 from operator import and_, or_
 from statistics import mode
 
@@ -27,36 +27,37 @@ from simstudent.world.layout import Layout
 Mask = NDArray[np.bool_]
 Tests = tuple[tuple[Test, int], ...]
 """Each with the number of its terms."""
-_NO_FACT = (inf,)
 
 
 def glanced(rows: Sequence[int], vocabulary: Vocabulary, seed: int) -> list[Condition]:
     """Of the vocabulary's facts that are true of the same examples, the cheapest."""
     varying = reduce(or_, rows) ^ reduce(and_, rows)
-    width = varying.bit_length()
-    # With the rows as one string of digits, a fact's column is a slice.
-    digits = "".join([f"{row & varying:0{width}b}" for row in reversed(rows)])
-    best: dict[int, tuple[float, int, bool]] = {}
-    salt = 2 * (seed % 9973) + 1
-    for n in [n for n, digit in enumerate(f"{varying:b}"[::-1]) if digit == "1"]:
-        true_of = int(digits[width - 1 - n :: width], 2)
-        fact, cost, lot = vocabulary.entries[n]
-        cost += lot * salt % 1_000_003 * 1e-9  # The seed settles ties.
-        if fact.test.name in facts.SAID:  # It takes bits to say which word or sign.
-            cost += log2(len(rows) / true_of.bit_count())
-        # A rule may wait for another's step, but never needs one to be pending.
-        if fact.test is not facts.PENDING and cost < best.get(true_of, _NO_FACT)[0]:
-            best[true_of] = cost, n, False
-        if cost + WEIGHTS.negation < best.get(~true_of, _NO_FACT)[0]:
-            best[~true_of] = cost + WEIGHTS.negation, n, True
+    size, (costs, lots, is_said, is_pending) = varying.bit_length() // 8 + 1, vocabulary.table()
+    data = b"".join([(row & varying).to_bytes(size, "little") for row in (*rows, varying)])
+    every = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little").reshape(-1, 8 * size)
+    found = every[-1].nonzero()[0]
+    truth = every[:-1, found].T
+    # The seed settles ties, and it takes bits to say which word or sign.
+    costs = costs[found] + lots[found] * (2 * (seed % 9973) + 1) % 1_000_003 * 1e-9
+    costs += is_said[found] * np.log2(len(rows) / truth.sum(axis=1))
+    dearest_first = costs.argsort(kind="stable")[::-1]
+    ranked = list(zip(_as_integers(truth[dearest_first]), dearest_first.tolist(), strict=True))
+    waits, entries = is_pending[found].tolist(), found.tolist()
+    # A rule may wait for another's step, but never needs one to be pending.
+    plain = {true_of: n for true_of, n in ranked if not waits[n]}
+    prices, literal = costs.tolist(), vocabulary.literals
     return [
-        Condition(cost, true_of, Literal(vocabulary.entries[n].fact, negated))
-        for true_of, (cost, n, negated) in best.items()
+        Condition(prices[n], true_of, literal[entries[n]][0]) for true_of, n in plain.items()
+    ] + [
+        Condition(prices[n] + WEIGHTS.negation, ~true_of, literal[entries[n]][1])
+        for true_of, n in dict(ranked).items()
     ]
 
 
 def _as_integers(truth: Mask) -> list[Examples]:
     packed = np.packbits(truth, axis=1, bitorder="little")
+    if packed.shape[1] == 1:
+        return list(packed.ravel().tolist())
     data, size = packed.tobytes(), packed.shape[1]
     return [int.from_bytes(data[n : n + size], "little") for n in range(0, len(data), size)]
 

@@ -8,12 +8,15 @@ from threading import Lock
 from typing import NamedTuple
 from zlib import crc32
 
+import numpy as np
+
 from simstudent.learner.costs import WEIGHTS
-from simstudent.learner.perception import Perception, Sketch
+from simstudent.learner.perception import Perception, Sketch, shared
 from simstudent.learner.when import facts
-from simstudent.learner.when.facts import RESULT, Fact, Term, Test, term_cost
+from simstudent.learner.when.facts import RESULT, Fact, Literal, Term, Test, term_cost
 from simstudent.learner.where.specific_to_general import Cells
 from simstudent.learner.where.spots import Moving, Spot, surroundings, ways
+from simstudent.world.arrays import Floats
 from simstudent.world.layout import Layout
 from simstudent.world.state import State
 
@@ -40,6 +43,8 @@ class Vocabulary:
         """For rules that move in one way, the bits of the cells that move with them."""
         self.watched: defaultdict[Moving, int] = defaultdict(int)
         """For those rules, the bits of the near cells that are open, and of signs and words."""
+        self.literals: list[tuple[Literal, Literal]] = []
+        self._table = tuple(np.zeros((4, 0)))
         self._bits: dict[Fact, int] = {}
         self._lock = Lock()
         self.about = lru_cache(maxsize=1 << 15)(self._about)
@@ -58,6 +63,18 @@ class Vocabulary:
             row |= self.own(slot, state.texts[cells[slot]])
         return row
 
+    def table(self) -> tuple[Floats, ...]:
+        """For each entry: its cost, its lot, whether it names a word, and whether it is pending."""
+        with self._lock:
+            if new := self.entries[len(self._table[0]) :]:
+                rows = [
+                    (*e[1:], e.fact.test.name in facts.SAID, e.fact.test == facts.PENDING)
+                    for e in new
+                ]
+                self._table = tuple(np.hstack([self._table, np.transpose(rows)]))
+                self.literals += [(Literal(e.fact), Literal(e.fact, True)) for e in new]
+        return self._table
+
     def knows(self, fact: Fact) -> bool:
         """Whether it is the kind of fact that is seen at a glance."""
         is_own = all(isinstance(term, int) for term in fact.terms)
@@ -74,7 +91,8 @@ class Vocabulary:
         layout, output = sketch.layout, cells[0]
         row = self.bit(Fact(Test(facts.GOES_IN, layout.names[output]), (RESULT,)))
         for way in ways(moving):
-            seen, spots = self._cells_around(sketch, output, way), surroundings(layout, output, way)
+            spots = surroundings(layout, output, way)
+            seen = self._cells_around(sketch, _view(layout, output, way))
             row |= seen
             for slot, cell in enumerate(cells):
                 if slot and cell in spots:
@@ -86,9 +104,9 @@ class Vocabulary:
             self.watched[moving] |= row & (masks[facts.SYMBOL] | masks[facts.WORDS])
         return row
 
-    def _seen(self, sketch: Sketch, output: int, way: Moving) -> int:
+    def _seen(self, sketch: Sketch, view: frozenset[tuple[int, Spot]]) -> int:
         row, glances, locked = 0, sketch.glances, sketch.locked
-        for cell, spot in surroundings(sketch.layout, output, way).items():
+        for cell, spot in view:
             row |= self.about(spot, glances[cell], not locked[cell])
         return row
 
@@ -145,6 +163,12 @@ class Vocabulary:
         if name == facts.SHAPE:
             return "feature"
         return name if isinstance(term, Spot) or name == facts.GOES_IN else INCIDENTAL
+
+
+@lru_cache(maxsize=1 << 13)
+def _view(layout: Layout, output: int, way: Moving) -> frozenset[tuple[int, Spot]]:
+    """Many cells have the same one."""
+    return shared(frozenset(surroundings(layout, output, way).items()))
 
 
 _latest: dict[Perception, Vocabulary] = {}
