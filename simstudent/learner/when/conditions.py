@@ -13,7 +13,7 @@ from simstudent.learner.examples import Case, Example, Log
 from simstudent.learner.perception import Perception
 from simstudent.learner.rule import Rule
 from simstudent.learner.settings import Settings
-from simstudent.learner.when.facts import ALWAYS, NEVER
+from simstudent.learner.when.facts import ALWAYS, NEVER, When
 from simstudent.learner.when.foil import Condition, Examples, Theory, foil
 from simstudent.learner.when.literals import Comparisons, glanced
 from simstudent.learner.when.vocabulary import vocabulary_for
@@ -31,17 +31,22 @@ class Conditions:
     def fit(self, rule: Rule, at_a_glance: bool = False) -> None:
         """Learn the when-part afresh. It is empty until there is a negative example.
 
-        `at_a_glance` looks at numbers only if the old when-part does, and keeps that if shorter.
+        As in Quinlan's windowing, it learns from the latest examples, and adds any earlier ones
+        that it then gets wrong. `at_a_glance` looks at numbers only if the old when-part does, and
+        keeps that if it is shorter.
         """
         # Of two verdicts on one step the later stands, and any stands before what is only implied.
-        told = [(case, True) for case in rule.telling(WEIGHTS.examples)]
-        told += [(case, False) for case in rule.negatives]
+        told = [(case, True) for case in rule.positives] + [(c, False) for c in rule.negatives]
         told.sort(key=lambda entry: (entry[1] == entry[0].example.correct, entry[0].example.id))
-        examples = {(c.example.state, c.cells): (c, label) for c, label in told}.values()
-        labels = [label for _, label in examples]
-        length, when = 0.0, ALWAYS if all(labels) else NEVER
-        if any(labels) and not all(labels):
-            length, _, when = self._learn(rule, [c for c, _ in examples], labels, at_a_glance)
+        labels = dict({(c.example.state, c.cells): (c, label) for c, label in told}.values())
+        window = {*rule.telling(WEIGHTS.examples), *rule.negatives[-WEIGHTS.examples :]}
+        for _ in range(2):
+            chosen = {case: label for case, label in labels.items() if case in window}
+            length, _, when = self._learn(rule, chosen, at_a_glance)
+            others = [(case, label) for case, label in labels.items() if case not in window]
+            if not (missed := [c for c, label in others if self._holds(when, c, label) != label]):
+                break
+            window.update(missed[-WEIGHTS.examples :])
         if length < rule.when_length or not at_a_glance:
             rule.when_length, rule.when = length, when
             self.changed(rule, keeps_boundary=True)
@@ -56,7 +61,7 @@ class Conditions:
     def exclude(self, rule: Rule, cases: list[Case]) -> None:
         """Take in new negative examples."""
         if cases:
-            rule.negatives = (rule.negatives + cases)[-2 * WEIGHTS.examples :]
+            rule.negatives = (rule.negatives + cases)[-WEIGHTS.few * WEIGHTS.examples :]
             rule.doubts = None
             if rule.boundary and rule.boundary.has_new_misses():
                 self.changed(rule, keeps_boundary=True)
@@ -68,9 +73,19 @@ class Conditions:
 
     def start_over(self, rule: Rule) -> None:
         """Gather the negative examples of a rule whose where-part or how-part is new."""
+        method, look, lately = rule.method, self.sight.look, self.log.eventful[-WEIGHTS.few :]
+        # It looks through the latest problems again, and keeps what still applies from the others.
+        kept = [
+            Case(e, cells, text)
+            for e, cells, text in rule.negatives
+            if e.correct
+            and e.problem not in lately
+            and cells in method.ready(look(e.state), rule.is_press)
+            if method.write(e.state, cells, self.sight) == text
+        ]
         rule.when, rule.when_length, rule.negatives = ALWAYS, 0.0, []
         self.changed(rule)
-        self.exclude(rule, self.negatives(rule))
+        self.exclude(rule, kept + self.negatives(rule))
 
     def negatives(self, rule: Rule) -> list[Case]:
         refusals = [e for e in self.log.refusals[-2 * WEIGHTS.examples :] if not e.is_forgotten]
@@ -150,11 +165,14 @@ class Conditions:
 
     def _would_take(self, rule: Rule, case: Case) -> bool:
         """Whether it calls for a new when-part. An implied one that is too strange does not."""
-        example, cells, text = case
-        pending = order.surely_due(self.log, case) if self.settings.waiting else ()
-        return rule.fires(example.state, cells, text, self.sight, pending) and (
-            not example.correct or self.strangeness(rule, case) <= self.settings.most_doubt
+        return self._holds(rule.when, case, False) and (
+            not case.example.correct or self.strangeness(rule, case) <= self.settings.most_doubt
         )
+
+    def _holds(self, when: When, case: Case, is_positive: bool) -> bool:
+        waits = self.settings.waiting and not is_positive
+        pending = order.surely_due(self.log, case) if waits else ()
+        return self.sight.satisfies(when, case.example.state, case.cells, case.text, pending)
 
     def _implied(self, rule: Rule, problem: int) -> list[Case]:
         """Steps that the rule gave and the problem never took, each where it came nearest."""
@@ -178,11 +196,12 @@ class Conditions:
                 cases.append(Case(example, cells, text))
         return cases
 
-    def _learn(
-        self, rule: Rule, cases: list[Case], labels: list[bool], at_a_glance: bool
-    ) -> Theory:
+    def _learn(self, rule: Rule, examples: dict[Case, bool], at_a_glance: bool) -> Theory:
+        cases, labels = list(examples), examples.values()
+        if all(labels) or not any(labels):
+            return Theory(0.0, 0, ALWAYS if all(labels) else NEVER)
         moving, vocabulary, rows = rule.moving, self.vocabulary, []
-        for case, is_positive in zip(cases, labels, strict=True):
+        for case, is_positive in examples.items():
             state, cells = case.example.state, case.cells
             rows.append(vocabulary.row(state, cells, case.text, moving))
             if self.sight.relations:
@@ -195,15 +214,17 @@ class Conditions:
         conditions = glanced(rows, vocabulary, self.seed)
         theory = _shortest(conditions, positive, negative)
         # Numbers are mostly beside the point, so they are compared only at need.
-        count = negative.bit_count()
-        is_due = count < WEIGHTS.pool or count % WEIGHTS.pool == 0 or self._compares(rule)
+        is_due = rule.wrong < WEIGHTS.pool or rule.wrong % WEIGHTS.pool == 0 or self._compares(rule)
         is_needed = theory.exceptions or (theory.length > 2 * WEIGHTS.exception and is_due)
         if is_needed and (self._compares(rule) or not at_a_glance):
             usual = [each.true_of for each in conditions if not positive & ~each.true_of]
             alike = reduce(and_, usual, negative)
             masks = [[each >> n & 1 for n in range(len(cases))] for each in (positive, alike)]
             comparisons = Comparisons(cases, self.sight, moving, self.seed)
-            conditions += comparisons.conditions(*np.array(masks, bool))
+            # The longer the when-part is without them, the more of them are worth a look.
+            most = int(WEIGHTS.view * min(max(1, theory.length / WEIGHTS.exception), WEIGHTS.pool))
+            is_positive, is_alike = np.array(masks, bool)
+            conditions += comparisons.conditions(is_positive, is_alike, most)
             found = theory, _shortest(conditions, positive, negative)
             theory = min(found, key=lambda each: each.length)
         return theory

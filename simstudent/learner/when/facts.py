@@ -68,5 +68,8 @@ def term_cost(term: Term) -> float:
     if isinstance(term, Spot):
         # A cell that stays put counts as just further than any that moves with the rule.
         steps = sum(term.offsets) if True in term.relative else WEIGHTS.reach + 1 / 2
+        # In a deep layout, each further level that it fixes is one more thing to say.
+        fixed = sum([index is not None and not moves for index, moves in zip(*term, strict=True)])
+        steps += max(0, fixed - 1 - (True not in term.relative))
         return WEIGHTS.other_cell * log2(2 + steps)
     return WEIGHTS.part * (1 + (term == RESULT) / 2)

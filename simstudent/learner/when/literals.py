@@ -80,9 +80,7 @@ class Comparisons:
             {case.example.problem: n for n, case in enumerate(cases)}.values()
         )
 
-    def conditions(
-        self, positive: Mask, alike: Mask, most: int | None = WEIGHTS.view
-    ) -> list[Condition]:
+    def conditions(self, positive: Mask, alike: Mask, most: int | None) -> list[Condition]:
         """Those that most set the positive examples apart, for their cost.
 
         The negative examples that look `alike` at a glance count most.
