@@ -57,7 +57,7 @@ def classroom() -> None:
 
 
 def fit(pretest: Path) -> None:
-    """Calibrate on the blocked class and its pretest, as for the shipped cohort."""
+    """Calibrate on the blocked class and its pretest, with the default number of learners."""
     start = process_time()
     result = calibrate(TABLE, DOMAIN.name, pretest=pretest)
     print(f"{process_time() - start:.0f} CPU seconds")
@@ -181,8 +181,10 @@ def _simulated_class(seed: int) -> tuple[dict[str, float], dict[str, Any], pl.Da
         keys["familiar"] = {kind: rng.uniform(0.05, 0.95) for kind in DOMAIN.generators}
         return settings | {f"familiar.{k}": n for k, n in keys["familiar"].items()}, keys, None
     changes = [{"cell": "answer denominator", "write": "add('denominator 1', 'denominator 2')"}]
-    keys["habits"] = {
-        "strength": rng.uniform(-2, 0.7),
+    ranges = {"strength": (-1.5, 2.2), "load": (0.1, 1.8), "transfer": (0.55, 0.98)}
+    ranges |= {"size_effect": (0.002, 0.035)}
+    own = {name: rng.uniform(*ends) for name, ends in ranges.items()}
+    keys["habits"] = own | {
         "kinds": [{"shares": {"right": rng.uniform(0.3, 0.6), "A": rng.uniform(0.1, 0.3)}}],
         "bugs": {"A": {"changes": changes}},
     }
@@ -190,7 +192,7 @@ def _simulated_class(seed: int) -> tuple[dict[str, float], dict[str, Any], pl.Da
     students = [Student(DOMAIN, seed=rng.getrandbits(40), **keys) for _ in range(SIZE)]
     rows = [(str(n), p.text, each.answer(p)) for n, each in enumerate(students) for p in problems]
     pretest = pl.DataFrame(rows, schema=["student", "problem", "answer"], orient="row")
-    return settings | {"habits.strength": keys["habits"]["strength"]}, keys, pretest
+    return settings | {f"habits.{name}": n for name, n in own.items()}, keys, pretest
 
 
 if __name__ == "__main__":

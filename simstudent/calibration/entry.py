@@ -32,7 +32,7 @@ from simstudent.tutoring.presets import preset
 from simstudent.tutors.plugins import find_domain
 
 LEARNERS, FEWEST_LEARNERS, MOST_LEARNERS = 160, 20, 100_000
-_PLAUSIBLE, _ALLOWED_MISFIT = 200, 0.5
+_PLAUSIBLE, _ALLOWED_MISFIT, _SIZE_EFFECT = 200, 0.5, 0.02
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def calibrate(
         pretest: a table of problems and the answers to them, as a file or a data frame.
         student, outcome, item: a log's columns, where their names are unusual.
         where: use only a log's rows with these values, such as {"Condition Name": "blocked"}.
-        learners: how many to simulate in each of the five rounds.
+        learners: how many to simulate in each of the six rounds.
     """
     if not FEWEST_LEARNERS <= learners <= MOST_LEARNERS:
         span = f"from {FEWEST_LEARNERS} to {MOST_LEARNERS:,}"
@@ -124,19 +124,19 @@ def _cohorts(match: Match | None, diagnosis: Diagnosis | None, seed: int) -> lis
     if match:
         draws = rng.choice(match.posterior.draws, _PLAUSIBLE, replace=False)
         return [
-            match.traits.cohort(match.posterior.mean),
+            match.traits.cohort(match.posterior.estimate),
             *(match.traits.cohort(d, rng) for d in draws),
         ]
     assert diagnosis
-    # A pretest can only set a limit to slips.
-    slips = np.linspace(0, preset("human").settings.slip, 31).round(3).tolist()
-    slip = max(each for each in slips if diagnosis.misfit(each) < _ALLOWED_MISFIT)
+    # A pretest can only set limits. Both go down from their usual values until it allows them.
+    usual = np.outer(np.linspace(0, 1, 31), [preset("human").settings.slip, _SIZE_EFFECT]).round(4)
+    slip, size_effect = usual[diagnosis.misfit(*usual.T) < _ALLOWED_MISFIT][-1].tolist()
     return [
         Cohort(
             preset="human",
             settings={"slip": slip},
             familiar={},
-            habits=diagnosis.habits(slip, each),
+            habits=diagnosis.habits(slip, size_effect, each),
         )
         for each in [None, *[rng] * _PLAUSIBLE]
     ]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from simstudent.calibration.posterior import Posterior, Values
 from simstudent.calibration.progress import Journal
 from simstudent.calibration.real_class import Exercise, RealClass, points
-from simstudent.calibration.traits import Traits
+from simstudent.calibration.traits import OF_THRESHOLD, Traits
 from simstudent.diagnosis.diagnosis import Diagnosis
 from simstudent.habits.procedure import textbook
 from simstudent.study.curricula import ProblemSet, grouped
@@ -28,7 +28,7 @@ from simstudent.tutors.domain import Domain
 LEFT_OUT = 4
 """One problem in so many is left out of the fit, to test it."""
 ROUNDS = 4
-"""Of the search. One more, of the fitted cohort, gives the report."""
+"""Of the search. One more settles the thresholds, and a last gives the report."""
 _TASK_SIZE = 20
 
 
@@ -72,7 +72,7 @@ def fit_cohort(
     rng, seeds = np.random.default_rng(seed), Random(f"calibration {seed}")
 
     def report() -> None:
-        progress(sum(map(len, journal.done.values())), learners * (ROUNDS + 1))
+        progress(sum(map(len, journal.done.values())), learners * (ROUNDS + 2))
 
     def simulate(cohorts: Values, first: int) -> Values:
         """A row for each learner: its seconds on each problem, 0 if not unaided, NaN if not set."""
@@ -97,10 +97,14 @@ def fit_cohort(
     posterior = Posterior(len(traits.ranges), traits.terms, size, rng, traits.misfit)
     for first in range(0, ROUNDS * learners, learners):
         own = traits.draw(tried := posterior.propose(learners), rng)
-        results = _differences(simulate(own, first), real, is_left_out)
-        posterior.update(tried, traits.terms(own), results, first == (ROUNDS - 1) * learners)
+        results, least = _differences(simulate(own, first), real, is_left_out)
+        is_last = first == (ROUNDS - 1) * learners
+        posterior.update(tried, traits.terms(own), results, is_last, least)
+    own = traits.draw(traits.widened(posterior.estimate, learners), rng)
+    results, _ = _differences(simulate(own, ROUNDS * learners), real, is_left_out)
+    posterior.settle(traits.terms(own), results, *OF_THRESHOLD)
 
-    seconds = simulate(np.tile(posterior.mean, (learners, 1)), ROUNDS * learners)
+    seconds = simulate(np.tile(posterior.estimate, (learners, 1)), (ROUNDS + 1) * learners)
     solved = np.sign(seconds)
     return Match(
         real,
@@ -134,10 +138,13 @@ def _attend(plan: Plan, task: tuple[int, list[Double]]) -> list[list[float]]:
     return seconds
 
 
-def _differences(seconds: Values, real: RealClass, is_left_out: NDArray[np.bool_]) -> Values:
+def _differences(
+    seconds: Values, real: RealClass, is_left_out: NDArray[np.bool_]
+) -> tuple[Values, Values]:
     """From the class, for each learner: on stretches of each curve, in spread, and in time.
 
     A stretch is twice as long as the one before it, since a curve changes most at its start.
+    With them comes the variance that chance alone would give each in the class.
     """
     accuracy, students = np.array(list(real.accuracy.values())), np.array(real.weights)
     solved, stretches = np.sign(seconds), dict[object, list[int]]()
@@ -148,14 +155,17 @@ def _differences(seconds: Values, real: RealClass, is_left_out: NDArray[np.bool_
         np.nansum(solved[:, own] - accuracy[own], axis=1) * real.size / students[own].sum()
         for own in stretches.values()
     ]
+    smoothed = (accuracy * students + 0.5) / (students + 1)
+    chance = smoothed * (1 - smoothed) * students * real.size
+    least = [chance[own].sum() / students[own].sum() ** 2 for own in stretches.values()]
     if real.spread is not None:
         overall = np.average(accuracy, weights=students)
         variance = real.spread**2 * (1 - 1 / real.size)
         # In standard deviations of accuracy, like the other columns.
-        columns.append(
-            ((np.nanmean(solved, axis=1) - overall) ** 2 - variance) / max(0.1, 2 * real.spread)
-        )
+        scale = max(0.1, 2 * real.spread)
+        columns.append(((np.nanmean(solved, axis=1) - overall) ** 2 - variance) / scale)
+        least.append(2 * (variance / scale) ** 2)
     if real.seconds is not None:
         longer = np.log(np.where(solved == 1, seconds, real.seconds)) - log(real.seconds)
         columns.append(longer.sum(axis=1) * real.size / (accuracy @ students))
-    return np.column_stack(columns)
+    return np.column_stack(columns), np.pad(least, (0, len(columns) - len(least)))

@@ -10,12 +10,15 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.stats.qmc import LatinHypercube
 
 Values = NDArray[np.float64]
 
 _CHAINS, _STEPS, _KEPT = 200, 400, 10
 _WIDER, _NARROWEST, _LEAST_VARIANCE, _EDGE = 1.5, 0.12, 1e-4, 0.02
+_PULL = 1.0
+"""On the estimate, toward the draws' mean. It settles what the results leave open."""
 
 
 class Posterior:
@@ -34,6 +37,9 @@ class Posterior:
         """
         self.mean_terms, self.size, self.rng, self.misfit = mean_terms, size, rng, misfit
         self.draws: Values = rng.random((_CHAINS, parameters))
+        self.estimate = self.mean
+        """The parameters that fit best. The draws' mean may lie where none of them fits."""
+        self._surface = self._weights = np.zeros(0)
         self._rounds: list[tuple[Values, Values, Values]] = []
 
     @property
@@ -51,8 +57,20 @@ class Posterior:
         reflected: Values = 1 - abs(1 - abs(wider))
         return reflected.clip(0, 1)
 
-    def update(self, tried: Values, terms: Values, results: Values, is_last: bool = True) -> None:
-        """Take in a round. Before the last, rough draws will do."""
+    def update(
+        self,
+        tried: Values,
+        terms: Values,
+        results: Values,
+        is_last: bool = True,
+        least: Values | float = 0.0,
+    ) -> None:
+        """Take in a round. Before the last, rough draws will do.
+
+        `least` is the variance that chance gives each result in the class, or 0 if that is not
+        known. It is a floor, lest a problem that all learners fail rule the fit, and it weights
+        the estimate, which is to be like this very class.
+        """
         self._rounds.append((tried, terms, results))
         tried, terms, results = map(np.vstack, zip(*self._rounds, strict=True))
         # The surface is only locally true, so the nearest learners have most weight.
@@ -68,6 +86,7 @@ class Posterior:
         # With few learners for each result, the correlations between results are mostly noise.
         doubt = min(1, len(spread) / len(self._rounds[-1][2]))
         spread = (1 - doubt) * spread + np.diag(doubt * spread.diagonal() + _LEAST_VARIANCE)
+        spread += np.diag(np.maximum(0, least - spread.diagonal()))
         whitened = np.linalg.solve(np.linalg.cholesky(spread), surface.T).T
 
         def errors(rows: Values) -> tuple[Values, Values]:
@@ -86,6 +105,22 @@ class Posterior:
             lambda rows: surprise(rows, max(1, best / len(spread))),
             _STEPS if is_last else _STEPS // 3,
         )
+        self._surface = surface
+        self._weights = self.size / np.where(least, least, spread.diagonal())
+        if is_last:
+            self.estimate = self._best_fit(self.intervals(), _PULL)
+
+    def settle(self, terms: Values, results: Values, free: int, varying: int) -> None:
+        """Fit the first `free` parameters again, to learners who have the estimate's others.
+
+        Only the first `varying` terms differ between them, so these are far better known here.
+        """
+        own, left = terms[:, :varying], results - terms @ self._surface
+        ridge = np.diag([1e-9, *[1] * (varying - 1)])
+        self._surface[:varying] += np.linalg.solve(own.T @ own + ridge, own.T @ left)
+        ends = self.intervals()
+        ends[free:] = self.estimate[free:, None]
+        self.estimate = self._best_fit(ends, _PULL / 4)
 
     def intervals(self) -> Values:
         """The shortest that holds 95% of the draws, for each parameter. It may reach an end."""
@@ -93,6 +128,18 @@ class Posterior:
         first = (ordered[inside:] - ordered[:-inside]).argmin(axis=0)
         ends = np.take_along_axis(ordered, np.array([first, first + inside]), axis=0).T
         return np.where(ends < _EDGE, 0, np.where(ends > 1 - _EDGE, 1, ends))
+
+    def _best_fit(self, ends: Values, pull: float) -> Values:
+        """By least squares, within these ends."""
+        mean, scale = self.mean, self.draws.std(axis=0) + _EDGE
+
+        def cost(row: Values) -> float:
+            errors, away = self.mean_terms(row[None])[0] @ self._surface, (row - mean) / scale
+            squares = errors**2 @ self._weights + pull * away @ away
+            return float(squares / 2 + np.sum(self.misfit(row[None])))
+
+        found: Values = minimize(cost, mean.clip(*ends.T), bounds=ends, method="L-BFGS-B").x
+        return found
 
     def _sample(self, surprise: Callable[[Values], Values], steps: int) -> None:
         """Metropolis steps along the differences between chains: differential evolution."""

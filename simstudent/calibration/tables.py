@@ -92,7 +92,7 @@ class Assessment:
         means.append(["SD between students", spread, *_cells(match.spread)])
         if real.seconds:
             means.append(["seconds to solve one", f"{real.seconds:.1f}", f"{match.seconds:.1f}"])
-        estimate = match.traits.unscaled(match.posterior.mean)
+        estimate = match.traits.unscaled(match.posterior.estimate)
         parts = {"left out": match.is_left_out, "in the fit": ~match.is_left_out, "all": self.every}
         errors = [
             [name, str(some.sum()), *_cells(self.rmse(some), self.chance(some))]

@@ -21,10 +21,18 @@ SETTINGS = {
     "slip": (0.0, 0.12),
 }
 """The settings that are always fitted, and the range that each is sought in."""
-STRENGTH, PACE = {"habits.strength": (-2.5, 1.0)}, {"pace": (0.25, 10.0)}
+HABITS = {
+    "habits.strength": (-2.0, 2.5),
+    "habits.load": (0.0, 2.0),
+    "habits.transfer": (0.5, 1.0),
+    "habits.size_effect": (0.0, 0.04),
+}
+PACE = {"pace": (0.25, 10.0)}
 
-_THRESHOLD, _SPREAD, _SLIP = 0, 1, 3
+_THRESHOLD, _SPREAD = 0, 1
 _FINE, _COARSE = np.linspace(-3, 1.5, 8), np.linspace(-2.5, 0.5, 3)  # Knots among thresholds.
+OF_THRESHOLD = 2, 1 + len(_FINE)
+"""How many of the first parameters, and of the first terms, have to do with the threshold alone."""
 _NORMAL = ndtri((np.arange(16) + 0.5) / 16)
 _NORMAL /= _NORMAL.std()
 
@@ -35,15 +43,12 @@ class Traits:
     def __init__(self, types: Sequence[str], diagnosis: Diagnosis | None, is_timed: bool) -> None:
         self.types, self.diagnosis = types, diagnosis
         self.ranges = SETTINGS | {f"familiar.{kind}": (0.0, 1.0) for kind in types}
-        self.ranges |= (STRENGTH if diagnosis else {}) | (PACE if is_timed else {})
+        self.ranges |= (HABITS if diagnosis else {}) | (PACE if is_timed else {})
         self._familiar = slice(len(SETTINGS), len(SETTINGS) + len(types))
         self._shared = [
             n for n, name in enumerate(self.ranges) if n > _SPREAD and name[:9] != "familiar."
         ]
         self._low, self._high = np.array(list(self.ranges.values())).T
-        self._slips = np.linspace(0, 1, 25)
-        slips = self._slips * self._high[_SLIP]
-        self._misfits = [diagnosis.misfit(slip) if diagnosis else 0 for slip in slips]
 
     def unscaled(self, scaled: Values) -> Values:
         values: Values = self._low + scaled * (self._high - self._low)
@@ -58,13 +63,17 @@ class Traits:
         familiar = {kind: settings.pop(f"familiar.{kind}") for kind in self.types}
         cohort = Cohort(preset="human", settings=settings, familiar=familiar)
         if self.diagnosis:
-            habits = self.diagnosis.habits(settings["slip"], rng)
-            cohort["habits"] = {"strength": settings.pop("habits.strength"), **habits}
+            own = {name.removeprefix("habits."): settings.pop(name) for name in HABITS}
+            habits = self.diagnosis.habits(settings["slip"], own["size_effect"], rng)
+            cohort["habits"] = own | habits
         return cohort
 
-    def misfit(self, scaled: Values) -> Values:
+    def misfit(self, scaled: Values) -> Values | float:
         """To the pretest."""
-        return np.interp(scaled[:, _SLIP], self._slips, self._misfits)
+        if not self.diagnosis:
+            return 0.0
+        values = dict(zip(self.ranges, self.unscaled(scaled).T, strict=True))
+        return self.diagnosis.misfit(values["slip"], values["habits.size_effect"])
 
     def draw(self, cohorts: Values, rng: np.random.Generator) -> Values:
         """One learner of each cohort, drawn as a `Student` would be, as a cohort with no spread."""
@@ -73,6 +82,12 @@ class Traits:
         own[:, _SPREAD] = 0
         own[:, self._familiar] = rng.random((len(own), 1)) < own[:, self._familiar]
         return own
+
+    def widened(self, scaled: Values, count: int) -> Values:
+        """So many copies of a cohort, with the greatest spread of thresholds."""
+        cohorts = np.tile(scaled, (count, 1))
+        cohorts[:, _SPREAD] = 1
+        return cohorts
 
     def terms(self, scaled: Values) -> Values:
         """A constant, a curve over the threshold, and each other effect as it varies with that.

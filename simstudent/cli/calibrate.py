@@ -27,7 +27,7 @@ def calibrate(
     where: Annotated[
         list[str] | None, typer.Option(metavar="C=VALUE", help="Use only these rows of a log.")
     ] = None,
-    learners: Annotated[int, typer.Option(metavar="N", help="In each of five rounds.")] = 160,
+    learners: Annotated[int, typer.Option(metavar="N", help="In each of six rounds.")] = 160,
     seed: Annotated[int, typer.Option(metavar="N", help="For the search and its learners.")] = 0,
     out: Out = None,
     jobs: Jobs = 1,

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import combinations, compress, permutations
-from math import log
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+from scipy.special import rel_entr
 
 from simstudent.diagnosis import mixture
 from simstudent.diagnosis.candidates import Candidate, Candidates
@@ -15,8 +15,9 @@ from simstudent.diagnosis.mixture import Kind, Mixture, Values, slips
 from simstudent.diagnosis.pretest import CORRECT, Pretest
 from simstudent.diagnosis.students import consistency
 from simstudent.diagnosis.wording import change_in_words, condition_in_words
+from simstudent.habits.attempt import total_size
 from simstudent.habits.bugs import BLANK, RIGHT, Change, work
-from simstudent.habits.formulas import compiled, equal
+from simstudent.habits.formulas import equal
 from simstudent.habits.procedure import Procedure, textbook
 from simstudent.inspect.roles import listed
 from simstudent.learner.costs import has_digit
@@ -122,29 +123,31 @@ class Diagnosis:
         name = ", ".join(types) if kind.when else "all"
         return f"{name}, where {said}" if others & types.keys() else name
 
-    def misfit(self, slip: float) -> float:
-        """In nats. Slips spoil answers, so a class with few stray ones cannot slip often."""
-        total = 0.0
+    def misfit(self, slips: Values, size_effects: Values) -> Values:
+        """In nats, for each pair. Both spoil answers, so few stray ones mean little of either."""
+        total = np.zeros(len(slips))
         for kind, shares, risks in zip(self.kinds, self.shares, self._risks, strict=True):
-            answers = sum(self.pretest.counts[at].total() for at in kind.problems)
-            stray, meant = max(0, 1 - shares.sum()), _meant(shares, risks, slip).sum()
-            if meant and (least := 1 - shares.sum() / meant) > stray:
-                total += answers * (1 - stray) * log((1 - stray) / (1 - least))
-                total += answers * stray * log(stray / least) if stray else 0
+            if known := min(1, shares.sum()):
+                answers = sum(self.pretest.counts[at].total() for at in kind.problems)
+                meant = _meant(shares, risks, slips[:, None], size_effects[:, None]).sum(axis=1)
+                most = np.minimum(known, known / meant)
+                total += answers * (rel_entr(known, most) + rel_entr(1 - known, 1 - most))
         return total
 
-    def habits(self, slip: float, rng: np.random.Generator | None = None) -> dict[str, Any]:
-        """Shares are raised by what slips will spoil. With `rng`, they are a like class's."""
+    def habits(
+        self, slip: float, size_effect: float, rng: np.random.Generator | None = None
+    ) -> dict[str, Any]:
+        """Shares are raised by what will be spoiled. With `rng`, they are a like class's."""
         kinds = []
         for kind, shares, risks in zip(self.kinds, self.shares, self._risks, strict=True):
             if rng:
                 counts = self.pretest.size * np.append(shares, max(0, 1 - shares.sum()))
                 shares = rng.dirichlet(counts + 1e-9)[:-1]
-            meant = _meant(shares, risks, slip)
+            meant = _meant(shares, risks, slip, size_effect)
             rounded = np.floor(meant / max(1, meant.sum()) * 1000) / 1000
             own = {way: float(n) for way, n in zip(self.ways, rounded, strict=True) if n}
             kinds.append({"name": self.kind_name(kind), "when": list(kind.when), "shares": own})
-        return {**self._fixed, "kinds": kinds}
+        return {"size_effect": size_effect, **self._fixed, "kinds": kinds}
 
     @cached_property
     def _fixed(self) -> dict[str, Any]:
@@ -169,7 +172,7 @@ class Diagnosis:
     def _extend(self, overall: Values) -> None:
         """A bug that a kind's problems happened to give no opening has its overall share there."""
         for kind, shares in zip(self.kinds, self.shares, strict=True):
-            like = [p for p in self._others if all(_holds(text, p) for text in kind.when)]
+            like = [p for p in self._others if all(map(p.holds, kind.when))]
             for name, (bug, _, answers) in self.bugs.items():
                 is_hidden = all(answers[at] == CORRECT for at in kind.problems)
                 if is_hidden and any(work(each, bug).changed for each in like):
@@ -177,15 +180,22 @@ class Diagnosis:
                     shares[column] = min(overall[column], shares[0])
                     shares[0] -= shares[column]
 
-    def _risk(self, kind: Kind, way: str) -> float:
-        """The steps at which a slip would change its answer."""
+    def _risk(self, kind: Kind, way: str) -> tuple[float, float]:
+        """The steps at which a slip would change its answer, and the size of its number facts."""
+        if way == BLANK:
+            return 0, 0
         bug = self.bugs[way].bug if way in self.bugs else ()
-        counts = [len(slips(self.pretest.procedures[at], bug)) for at in kind.problems[:_FACTS]]
-        return 0 if way == BLANK else fmean(counts)
+        own = [self.pretest.procedures[at] for at in kind.problems]
+        steps = fmean(len(slips(each, bug)) for each in own[:_FACTS])
+        return steps, fmean(total_size(each, bug) for each in own)
 
 
-def _meant(shares: Values, risks: Values, slip: float) -> Values:
-    meant: Values = shares / (1 - slip) ** risks
+def _meant(
+    shares: Values, risks: Values, slip: Values | float, size_effect: Values | float
+) -> Values:
+    steps, sizes = risks.T
+    # Over children whose strain is exponential, the facts all hold with chance 1 / (1 + risk).
+    meant: Values = shares / (1 - slip) ** steps * (1 + size_effect * sizes)
     return meant
 
 
@@ -193,10 +203,6 @@ def _keys(change: Change) -> dict[str, Any]:
     return {
         key: each for key, each in (change._asdict() | {"when": list(change.when)}).items() if each
     }
-
-
-def _holds(condition: str, procedure: Procedure) -> bool:
-    return bool(compiled(condition, procedure.domain)(procedure.opening()))
 
 
 def _facts(pretest: Pretest, sample: list[Procedure]) -> dict[str, list[bool]]:
@@ -210,7 +216,7 @@ def _facts(pretest: Pretest, sample: list[Procedure]) -> dict[str, list[bool]]:
         relations += [f"{predicate.name}({', '.join(each)})" for each in each_way]
 
     def truth(fact: str, some: list[Procedure]) -> list[bool]:
-        return [_holds(fact, each) for each in some]
+        return [each.holds(fact) for each in some]
 
     def sureness(fact: str) -> float:
         """Whether it holds of all of one type's problems and none of another's."""

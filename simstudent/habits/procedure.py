@@ -6,7 +6,7 @@ are those of the tutor's solution. How each follows from the cells that it uses 
 
 from functools import cached_property, lru_cache
 
-from simstudent.habits.formulas import Scene
+from simstudent.habits.formulas import Scene, compiled
 from simstudent.learner.how.expressions import How, writer
 from simstudent.learner.learner import Learner
 from simstudent.tutors.domain import Domain, Problem
@@ -74,6 +74,7 @@ class Procedure:
         written = {step.cell for step in self.steps}
         self.fixed = {cell: text for cell, text in self.given.items() if cell not in written}
         self._hows: dict[int, How | None] = {}
+        self._facts: dict[str, bool] = {}
         self.episodes: list[list[int]] = [[]]
         for n, step in enumerate(self.steps):
             self.episodes[-1].append(n)
@@ -100,15 +101,20 @@ class Procedure:
 
     def answer(self, texts: dict[str, str]) -> str:
         """That of a finished page with these texts."""
-        end = self.problem.solved
-        page = tuple(
-            [texts.get(name, text) for name, text in zip(end.layout.names, end.texts, strict=True)]
-        )
-        return self.problem.written_answer(State(end.layout, page, end.locked, end.position))
+        return self.problem.written_answer(_holding(self.problem.solved, texts))
+
+    def page(self, at: int, texts: dict[str, str]) -> State:
+        """The screen at a step, with these texts."""
+        return _holding(self.problem.first_solution[at][0], texts)
 
     def opening(self) -> Scene:
         """Before any step."""
         return Scene(self.problem.start.layout, self.given, Step("", "", ""), self.skills)
+
+    def holds(self, condition: str) -> bool:
+        if condition not in self._facts:
+            self._facts[condition] = bool(compiled(condition, self.domain)(self.opening()))
+        return self._facts[condition]
 
     def without(self, skipped: list[int], texts: dict[str, str]) -> dict[str, str]:
         """The page if some steps are skipped: in place of each, one reads what it was made from."""
@@ -121,3 +127,12 @@ class Procedure:
         """Whether it can be written. Where cells spell a number, each has room for a digit."""
         is_digit = step.cell in self.form.names and self.form.is_digits
         return bool(step.text) and not (is_digit and len(step.text) > len(self.steps[at].text))
+
+
+def _holding(state: State, texts: dict[str, str]) -> State:
+    page = tuple(map(texts.get, state.layout.names, state.texts))
+    return State(state.layout, page, state.locked, state.position)
+
+
+procedure_of = lru_cache(maxsize=256)(Procedure)
+"""A class takes the same tests."""

@@ -43,6 +43,9 @@ class Repertoire(_Table):
     domain: str = ""
     strength: float = Field(-0.5, ge=-10, le=5)
     consistency: _Share = 0.85
+    load: float = Field(0.0, ge=0, le=10)
+    transfer: _Share = 1.0
+    size_effect: _Share = 0.0
     skills: list[str] | None = None
     kinds: list[Kind]
     bugs: dict[str, _Bug] = {}
@@ -79,8 +82,7 @@ class Repertoire(_Table):
     def shares(self, procedure: Procedure) -> dict[str, float]:
         """Of each way on a problem. There is none where it needs a skill that nobody has met."""
         if self.skills is None or procedure.skills.issubset(self.skills):
-            scene = procedure.opening()
             for kind in self.kinds:
-                if all(compiled(text, procedure.domain)(scene) for text in kind.when):
+                if all(map(procedure.holds, kind.when)):
                     return kind.shares | {IMPROVISED: 1 - sum(kind.shares.values())}
         return {}

@@ -1,10 +1,11 @@
 """A habit's step as a production rule, so that it is graded, timed and worded like any other."""
 
 import ast
+from typing import NamedTuple
 
 from simstudent.habits.formulas import Scene, compiled, functions, parsed, spot_of
 from simstudent.habits.procedure import Procedure
-from simstudent.learner.examples import Example
+from simstudent.learner.examples import Case, Example
 from simstudent.learner.how.expressions import Call, Constant, How, Percept, renumbered
 from simstudent.learner.matching import Proposal
 from simstudent.learner.rule import Method, Rule
@@ -17,17 +18,26 @@ HABIT = 0
 """The id of the rule behind a step that a habit gives. A learner's own rules count from 1."""
 
 
-def proposed(state: State, step: Step, how: How | None = None) -> Proposal:
-    """With a rule for this one step. If it is accepted, the learner explains it to itself."""
+class Move(NamedTuple):
+    """A step, with the makings of a rule for it alone."""
+
+    skill: str
+    method: Method
+    case: Case
+
+    def proposal(self) -> Proposal:
+        """If it is accepted, the learner explains it to itself."""
+        return Proposal(self.case.example.action, Rule(HABIT, *self), self.case.cells)
+
+
+def move(state: State, step: Step, how: How | None = None) -> Move:
     action, skill, uses = state.layout.action(step.cell, step.text), step.skill, step.uses
     case = Example(0, 0, 0, state, action, True, skill=skill or None, cells=uses or None).as_named()
     method = Method(most_specific(state, case.cells), how or Constant(step.text), 0)
-    return Proposal(action, Rule(HABIT, step.name, method, case), case.cells)
+    return Move(step.name, method, case)
 
 
-def changed_step(
-    state: State, procedure: Procedure, at: int, formula: str, scene: Scene
-) -> Proposal:
+def changed_step(state: State, procedure: Procedure, at: int, formula: str, scene: Scene) -> Move:
     """The step that a bug's formula gives, with the cells that the formula reads."""
     read: list[str] = []
     sources = {step.cell: step.uses[0] for step in procedure.steps if step.uses}
@@ -60,4 +70,4 @@ def changed_step(
         return found or Constant(compiled(ast.unparse(node), procedure.domain)(scene) or "")
 
     whole, text = how(parsed(formula)), compiled(formula, procedure.domain)(scene) or ""
-    return proposed(state, scene.step._replace(text=text, uses=tuple(read)), whole)
+    return move(state, scene.step._replace(text=text, uses=tuple(read)), whole)

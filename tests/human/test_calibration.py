@@ -99,6 +99,19 @@ def test_intervals_hold_the_truth_and_are_wide_only_where_results_say_nothing():
     assert np.mean(held) >= 0.88
 
 
+def test_a_result_that_no_learner_varies_in_does_not_rule_the_fit_which_new_learners_settle():
+    rng = np.random.default_rng(0)
+    posterior = Posterior(1, lambda x: np.column_stack([np.ones(len(x)), x]), 40, rng)
+    tried = posterior.propose(200)
+    results = np.column_stack([tried[:, 0] - rng.normal(0.3, 0.2, 200), 0.02 * tried - 0.1])
+    posterior.update(tried, posterior.mean_terms(tried), results, least=np.array([0.04, 0.09]))
+    assert posterior.estimate == pytest.approx(0.3, abs=0.05)
+
+    near = np.tile(posterior.estimate, (200, 1))
+    posterior.settle(posterior.mean_terms(near), np.tile([0.04, -0.094], (200, 1)), 1, 1)
+    assert posterior.estimate == pytest.approx(near[0] - 0.04, abs=0.015)
+
+
 def test_it_recovers_a_known_cohort_and_its_clock_from_a_log(study):
     known = {"preset": "human", "settings": {"slip": 0.1, "pace": 3}, "familiar": {"same": 0.9}}
     study |= known | {"train": {"same": 6}, "test_every": 0, "keep_learners": 0, "probes": 0}
@@ -123,7 +136,7 @@ def test_an_interrupted_calibration_goes_on_and_comes_to_the_same():
     with pytest.raises(InputError, match="unfinished calibration with other data, options"):
         calibrate(*arguments, "out", learners=20, seed=1)
     resumed = calibrate(*arguments, "out", learners=20, progress=lambda done, _: steps.append(done))
-    assert steps == [60, 80, 100]
+    assert steps == [60, 80, 100, 120]
     assert {path.name for path in resumed.folder.iterdir()} == {"cohort.toml", "report.html"}
     assert resumed.cohort == calibrate(*arguments, learners=20).cohort
 

@@ -85,7 +85,7 @@ def test_invented_bugs_are_found_with_who_has_them_and_show_on_a_new_problem(
     having = ["".join(own) for own in holders(diagnosis).values()]
     assert having == ["A"] * 12 + ["B"] * 8 + [""] * 20
     assert consistency(diagnosis) > 0.95
-    keys = {"settings": {"slip": 0}, "habits": diagnosis.habits(0)}
+    keys = {"settings": {"slip": 0}, "habits": diagnosis.habits(0, 0)}
     answers = [Student(domain, "human", seed, **keys).answer(problem) for seed in range(300)]
     for way, share in shares.items():
         assert fmean(each == way(problem) for each in answers) == pytest.approx(share, abs=0.08)

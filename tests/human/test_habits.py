@@ -54,6 +54,46 @@ def test_a_bug_gives_way_to_the_tutor_and_comes_back_after_a_delay():
     assert shown[2] > 0.6
 
 
+def test_large_numbers_fail_more_often_and_give_a_neighbouring_fact():
+    children = [child(seed, {"right": 1.0}, size_effect=0.05) for seed in range(200)]
+    ones, small, large = (
+        Counter(each.answer(problem) for each in children)
+        for problem in ("1/9 * 8/1", "1/2 * 1/3", "1/8 * 1/9")
+    )
+    assert 200 == ones["8/9"] > small["1/6"] > large["1/72"] + 15
+    assert large.keys() == {"1/72", "1/63", "1/81", "1/64", "1/80"}
+
+
+def test_a_long_problem_is_harder_to_recall_than_a_short_one():
+    exact = {"noise": 0, "threshold": -1, "threshold_spread": 0}
+    children = [child(seed, {"right": 1.0}, exact, load=0.5) for seed in range(200)]
+    short, long = (fmean(c.accuracy(p) for c in children) for p in ("1/4 * 3/5", "1/4 + 3/5"))
+    # Eight steps cost those of over the usual strain more than the 0.5 that they have to spare.
+    assert (short, long) == (1, pytest.approx(0.64, abs=0.08))
+
+
+def test_a_right_way_on_paper_need_not_be_the_tutors_which_is_then_learned():
+    student = child(0, {"right": 1.0}, {"noise": 0}, transfer=0)
+    assert (student.answer("2/7 + 3/7"), student.accuracy("2/7 + 3/7")) == ("5/7", 0)
+    assert all(step.rule for step in student.train(DOMAIN.generate(6, 0, "same")))
+    assert student.accuracy("2/7 + 3/7") == 1
+
+
+def test_a_rare_way_is_weaker_than_a_common_one():
+    exact = {"noise": 0, "threshold": -1, "threshold_spread": 0}
+    children = [child(seed, {"right": 0.7, "A": 0.3}, exact) for seed in range(30)]
+    outcomes = {
+        (each.answer("2/7 + 3/7"), each.attempt("2/7 + 3/7")[0].outcome) for each in children
+    }
+    assert outcomes == {("5/7", "correct"), ("5/14", "demonstration")}
+
+
+def test_each_step_of_a_faint_habit_comes_to_mind_by_its_own_chance():
+    even = {"threshold": -0.5, "threshold_spread": 0}
+    solved = [child(seed, {"right": 1.0}, even).accuracy("2/7 + 3/7") for seed in range(200)]
+    assert fmean(solved) == pytest.approx(0.5**3, abs=0.06)
+
+
 def test_a_bug_is_reported_as_a_rule_that_came_from_before_the_tutor(study):
     habits = {"strength": 3, "kinds": [{"shares": {"A": 1}}], "bugs": {"A": {"changes": ACROSS}}}
     study |= {"preset": "human", "habits": habits, "train": {"same": 1}, "probes": 10}
