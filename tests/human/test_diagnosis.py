@@ -4,6 +4,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
+import numpy as np
 import polars as pl
 import pytest
 from invented_bugs import FRACTIONS, SUBTRACTION, pretest
@@ -95,6 +96,16 @@ def test_invented_bugs_are_found_with_who_has_them_and_show_on_a_new_problem(
 def test_careless_errors_make_no_bug(name):
     domain = find_domain(name)
     assert not Diagnosis(read_pretest(simulated(domain, {}, noise=0.2), domain)).bugs
+
+
+def test_a_pretest_with_no_stray_answers_rules_out_failures_of_its_large_facts():
+    def misfit(*problems):
+        rows = "".join(f"{problem},{answer},30\n" for problem, answer in problems)
+        diagnosis = Diagnosis(read(f"problem,answer,students\n{rows}"))
+        return diagnosis.misfit(np.zeros(1), np.array([0.02]))[0]
+
+    assert misfit(("1/9 * 8/1", "8/9"), ("7/1 * 1/5", "7/5")) == pytest.approx(0, abs=0.01)
+    assert misfit(("7/9 * 8/5", "56/45"), ("7/8 * 9/5", "63/40")) > 5
 
 
 def test_a_common_answer_that_nothing_explains_is_counted_and_listed():
