@@ -17,7 +17,7 @@ from simstudent.learner.examples import Case, Example, Log
 from simstudent.learner.grouping.kinship import is_same_step, levels_between, worked_out
 from simstudent.learner.grouping.pool import Pool
 from simstudent.learner.how.candidates import Candidate, constant
-from simstudent.learner.how.expressions import Constant, How, renumbered
+from simstudent.learner.how.expressions import Constant, How, renumbered, size_of
 from simstudent.learner.how.leaves import Leaves
 from simstudent.learner.how.search import Search
 from simstudent.learner.perception import Perception
@@ -67,6 +67,14 @@ class Explainer:
         ]
         self.goal = self.pool.goal(frozenset(named if settings.use_named_cells else ()))
         depth = settings.depth or max(sight.knowledge.depth, min(len(self.goal.required), 5))
+        doubted = {rule for n in self.goal.unsettled if (rule := self.pool.owners[n])}
+        if (
+            example.cells is None
+            and doubted
+            and not any(r.is_tentative or r.is_named for r in doubted)
+        ):
+            # A how-part that has often been right lacks an operator or two at most.
+            depth = min(depth, WEIGHTS.reach + max([size_of(rule.how) for rule in doubted]))
         is_one_skill = example.cells is not None and bool(example.skill or self.goal.required)
         self.search = Search(self.leaves, depth, settings.search_nodes, is_one_skill)
 

@@ -84,8 +84,8 @@ class Skills:
 
     def reconsider(self, rule: Rule) -> None:
         """Seek the how-part again if its conditions take nearly as many bits as it explains."""
-        is_doubling = rule.wrong > 1 and rule.wrong & (rule.wrong - 1) == 0
-        if is_doubling and 2 * rule.when_length > max(rule.evidence, 4 * WEIGHTS.exception):
+        is_due = 1 < rule.wrong < WEIGHTS.pool or (rule.wrong > 1 and rule.wrong.bit_count() == 1)
+        if is_due and 2 * rule.when_length > max(rule.evidence, 4 * WEIGHTS.exception):
             shown = [case.example for case in rule.positives if case.example.demonstrated]
             if shown and shown[-1].how is None:
                 best, *_ = found = self.explanations(shown[-1])
