@@ -76,6 +76,7 @@ def _is_suspect(rule: Rule, new: Case, sight: Perception) -> bool:
     state = new.example.state
     return (
         rule.wrong > 0
+        and rule.when_length > WEIGHTS.exception
         and not sight.symbols_differ(rule.origin.example.state, state)
         and any(c[0] == new.cells[0] for c in rule.method.ready(sight.look(state), rule.is_press))
     )

@@ -84,7 +84,7 @@ class Skills:
 
     def reconsider(self, rule: Rule) -> None:
         """Seek the how-part again if its conditions take nearly as many bits as it explains."""
-        is_due = 1 < rule.wrong < WEIGHTS.pool or (rule.wrong > 1 and rule.wrong.bit_count() == 1)
+        is_due = WEIGHTS.few < rule.wrong < WEIGHTS.pool or rule.wrong.bit_count() == 1 < rule.wrong
         if is_due and 2 * rule.when_length > max(rule.evidence, 4 * WEIGHTS.exception):
             shown = [case.example for case in rule.positives if case.example.demonstrated]
             if shown and shown[-1].how is None:

@@ -13,7 +13,17 @@ import numpy as np
 from simstudent.learner.costs import WEIGHTS
 from simstudent.learner.how.candidates import Candidate, Goal, call, operator_costs
 from simstudent.learner.how.constants import cost_of, number_candidate, slopes_and_intercepts
-from simstudent.learner.how.tables import Bounds, Move, Rows, Table, agree, as_float, extended, key
+from simstudent.learner.how.tables import (
+    Bounds,
+    Move,
+    Rows,
+    Table,
+    agree,
+    as_float,
+    extended,
+    firsts,
+    key,
+)
 from simstudent.world.arrays import OPERATORS, ArrayFunction, Floats
 from simstudent.world.functions import Operator
 from simstudent.world.subtrees import WHOLE
@@ -232,7 +242,7 @@ def _groups(partners: list[int]) -> list[list[int]]:
 
 def _equal_keys(wanted: Rows, offered: Rows) -> Rows:
     """For each wanted key that is on offer, its position and that of its first offer."""
-    keys, first = np.unique(offered, return_index=True)
+    keys, first = firsts(offered)
     at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
     hits = ((keys[at] == wanted) & np.isfinite((wanted << 18).view(float))).nonzero()[0]
-    return np.stack([hits, first[at[hits]]])
+    return np.array([hits, first[at[hits]]])

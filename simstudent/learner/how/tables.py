@@ -52,7 +52,7 @@ class Table(NamedTuple):
         values = self.values[rows]
         values[~np.isfinite(values)] = np.pi
         keys = key(values, np.sqrt(self.used[rows]) if by_use else 0.0)
-        return rows[np.sort(np.unique(keys, return_index=True)[1])]
+        return rows[np.sort(firsts(keys)[1])]
 
 
 class Bounds(NamedTuple):
@@ -118,6 +118,14 @@ def key(columns: Floats, start: Floats | float = 0.0) -> Rows:
     mixed = start + np.einsum("ij,j->i", columns, np.sqrt(np.arange(columns.shape[1]) + np.e))
     keys: Rows = (mixed + np.pi).view(np.int64) >> 18
     return keys
+
+
+def firsts(keys: Rows) -> tuple[Rows, Rows]:
+    """As `np.unique` with `return_index`, whose stable sort takes several times as long."""
+    order = keys.argsort()
+    keys = keys[order]
+    starts = np.concatenate([keys[:1] == keys[:1], keys[1:] != keys[:-1]]).nonzero()[0]
+    return keys[starts], np.minimum.reduceat(order, starts)
 
 
 def agree(values: Floats, goal: Floats) -> NDArray[np.bool_]:
