@@ -82,7 +82,9 @@ class Log:
         """The latest demonstration on each screen."""
         self.eventful: list[int] = []
         """The finished problems that took any help."""
-        self.ever_written: set[str] = set()
+        self.ever_written: dict[str, int] = {}
+        """For each cell, a bit for each kind of problem that wrote it."""
+        self._kinds: dict[Written, int] = {}
         self.left_open: dict[Layout, frozenset[int]] = {}
         """The cells that a problem may do without."""
         self.unused = 0.0
@@ -133,10 +135,13 @@ class Log:
         if self._took_help:
             self.eventful.append(self.problem)
             last = self.examples[-1]
-            self.ever_written.update(each.action.cell for each in self.steps(self.problem))
+            kind = self._kinds.setdefault(self.written(self.problem), 1 << len(self._kinds))
+            for name, _ in self.written(self.problem):
+                self.ever_written[name] = self.ever_written.get(name, 0) | kind
             layout, _, locked, _ = last.state.after(last.action) if last.correct else last.state
             self.leave_open(layout, compress(count(), map(not_, locked)))
             names = {each.names[cell] for each, cells in self.left_open.items() for cell in cells}
-            self.unused = len(names - self.ever_written) / (1 + len(names | self.ever_written))
+            known = self.ever_written.keys()
+            self.unused = len(names - known) / (1 + len(names | known))
         self.problem, self._took_help, self._taken = self.problem + 1, False, set()
         return True

@@ -11,9 +11,14 @@ from simstudent.world.layout import Layout
 
 
 def surely_due(log: Log, case: Case) -> tuple[int, ...]:
-    """The other cells that were rightly written in the very state of a negative example."""
-    state = case.example.state
+    """The other cells that were rightly written in the very state of a negative example.
+
+    Two cells that no problem has both written are a choice, and have no order to wait for.
+    """
+    state, kinds = case.example.state, log.ever_written
+    own = kinds.get(state.layout.names[case.cells[0]], -1)
     steps = [each for each in log.steps(case.example.problem) if each.state == state]
+    steps = [each for each in steps if kinds.get(each.action.cell, -1) & own]
     return tuple(sorted({each.output for each in steps} - {case.cells[0]}))
 
 

@@ -1,7 +1,10 @@
 """One short trace for each thing that the learner does beyond the paper."""
 
+from random import Random
+
 from simstudent import Action, Layout, State, library
 from simstudent.inspect.wording import Wording
+from simstudent.learner.costs import WEIGHTS
 from simstudent.learner.learner import Learner
 from simstudent.tutoring.presets import PRESETS
 from simstudent.world.knowledge import PriorKnowledge
@@ -121,3 +124,90 @@ def test_certainty_grows_with_examples_and_falls_at_a_new_sign():
     assert certainties == sorted(certainties)
     assert certainties[0] < 0.9 < certainties[-1]
     assert learner.propose(State.of(ROW, {"a": 5, "b": "-", "c": 6}))[0].certainty < 0.6
+
+
+def carries(learner, count, seed):
+    """The tens of a times b, with c added if it is there. Leaving c out is often right."""
+    rng, traces = Random(seed), []
+    for n in range(count):
+        a, b, c = rng.randint(4, 9), rng.randint(4, 9), rng.randint(1, 8) * (n > 3 and n % 2)
+        given = {"a": a, "b": b} | ({"c": c} if c else {})
+        traces.append(work(learner, given, x=(a * b + c) // 10))
+    return "".join(traces[4:])
+
+
+def test_a_rule_that_ignores_a_carry_hands_its_lucky_steps_to_the_one_that_adds_it():
+    carries(learner := learner_with(*DIGITS), 30, seed=0)
+    plain, fuller = learner.rules
+    assert not any(case.example.state.text("c") for case in plain.positives)
+    assert said(learner, "when", 0) == "If c is still to be done."
+    assert fuller.where.slots == 4
+
+
+def test_a_rule_that_erred_soon_gets_the_operator_that_it_lacked():
+    shown = [carries(learner_with(*DIGITS), 30, seed).count("?") for seed in range(10)]
+    assert sum(shown) <= 33
+
+
+def test_a_lucky_step_does_not_hold_a_rule_to_a_constant():
+    learner = learner_with("add", "tens_digit", preset="classic")
+    for a, b in (7, 8), (9, 4), (6, 6), (4, 5):  # The tens of the last sum is not 1.
+        work(learner, (a, b, 1), x=1, y="end")
+    for a, b in (7, 2), (3, 4), (8, 1), (2, 6), (9, 0), (5, 3), (1, 8), (2, 5):
+        work(learner, (a, b, 1), y="end")
+        work(learner, (b + 1, 9, 1), x=1, y="end")
+    assert "tens digit" in said(learner, "how", 0)
+
+
+def test_the_seed_chooses_between_less_and_not_greater_until_equal_numbers_come():
+    knowledge, traces = PriorKnowledge((), (library.less_than,)), set()
+    for seed in range(2):
+        learner = Learner(knowledge, seed=seed)
+        for a, b in (3, 8), (9, 2), (4, 6), (7, 1), (1, 5), (8, 4), (2, 3), (5, 4), (6, 9), (3, 2):
+            work(learner, {"a": a, "b": b}, **({"x": "less"} if a < b else {"y": "more"}))
+        traces.add(len(learner.propose(State.of(ROW, {"a": 4, "b": 4}))))
+    assert traces == {0, 2}
+
+
+def test_a_step_that_one_cell_did_without_may_be_missing_from_another():
+    layout = Layout.grid([[f"{row}{n}" for n in range(3)] for row in "abc"] + [["x"]])
+    learner, rng = learner_with("add"), Random(0)
+
+    def problem(skipped):
+        given = {f"a{n}": "" if n == skipped else rng.randint(100, 999) for n in range(3)}
+        given |= {f"b{n}": rng.randint(100, 999) for n in range(3)}
+        sums = {f"c{n}": given[f"a{n}"] + given[f"b{n}"] for n in range(3) if n != skipped}
+        return work(learner, given, layout, **sums, x="end")
+
+    for skipped in None, None, None, None, 0:
+        problem(skipped)
+    assert problem(1) == "+++"
+
+
+def test_a_new_when_part_still_covers_an_example_from_long_ago():
+    learner = learner_with(preset="classic")
+    for given in ("red", "up"), ("blue", "down"), *[("red", "up")] * WEIGHTS.examples:
+        work(learner, given, x="go")
+    work(learner, ("blue", "up"), y="stop")
+    assert work(learner, ("blue", "down"), x="go").endswith("+")
+
+
+def test_a_rule_moves_to_a_cell_that_many_other_rules_write():
+    layout = Layout.grid([["sign", "a", "b", "x"], ["other", "c", "d", "y"]])
+    learner, rng = learner_with("add", "subtract", "multiply"), Random(0)
+    for _ in range(8):
+        a, b = rng.randint(50, 99), rng.randint(11, 49)
+        work(learner, {"other": "*", "c": a, "d": b}, layout, y=a * b)
+        for sign, x in ("+", a + b), ("-", a - b), ("<", b), (">", a):
+            work(learner, {"sign": sign, "a": a, "b": b}, layout, x=x)
+    count = len(learner.rules)
+    work(learner, {"sign": "*", "a": 23, "b": 17}, layout, x=391)
+    assert len(learner.rules) == count
+
+
+def test_two_cells_that_are_a_choice_do_not_wait_for_each_other():
+    learner, rng = learner_with(preset="classic"), Random(0)
+    for _ in range(12):
+        a, b = rng.sample(range(1, 99), 2)
+        trace = work(learner, {"a": a, "b": b}, **{"x" if a < b else "y": "tick"})
+    assert trace == "+"
