@@ -10,7 +10,8 @@ from itertools import product
 from unittest.mock import patch
 
 from generated_tutors import REPORTED, generated
-from outside_tutors import agent_for, teach
+from help_needed import outside
+from outside_tutors import OF_DIGITS, agent_for, teach
 from school_tutors import SCHOOL, first_attempts
 
 from simstudent import Student
@@ -28,6 +29,9 @@ HEURISTICS = {
     "none": nullcontext(),
     "intermediate results": without("grouping.explain.worked_out", ()),
     "reconsidering a how-part": without("grouping.skills.Skills.reconsider"),
+    "ceding shared examples": without("grouping.skills.Skills._cede"),
+    "suspecting a rule that erred": without("grouping.pool._is_suspect", False),
+    "moving a rule to a step": without("grouping.pool.gives_elsewhere", False),
     "rare facts": patch.object(WEIGHTS, "rare", 0),
     "repeated values": patch.object(WEIGHTS, "repeat", 0),
 }
@@ -63,7 +67,7 @@ def help_in_subtraction() -> int:
 
 
 if __name__ == "__main__":
-    print("| Left out | Generated: cells named | Bare | School tutors | Subtraction |")
+    print("| Left out | Generated: cells named | Bare | School tutors | Subtraction | Digits |")
     for name in sys.argv[1:] or HEURISTICS:
         with HEURISTICS[name]:
             figures = (
@@ -71,5 +75,6 @@ if __name__ == "__main__":
                 help_needed(False),
                 missed_at_school(),
                 help_in_subtraction(),
+                round(sum(outside(name, False, {}, 10)[0] for name in OF_DIGITS)),
             )
         print(f"| {name} | {' | '.join(map(str, figures))} |", flush=True)

@@ -49,7 +49,7 @@ class Survey:
         """At most `replays` learners have their past lived again, since that is dear."""
         sizes, found, rare = Counter(self._conditions), [], 0
         self.counts = [0] * len(self._sheets)
-        for each in self._grouping.misconceptions(self._sheets):
+        for each in self._distinct(self._grouping.misconceptions(self._sheets)):
             counts = Counter(self._conditions[learner] for learner in each.learners)
             shares = {condition: counts[condition] / size for condition, size in sizes.items()}
             for learner in each.learners:
@@ -70,6 +70,24 @@ class Survey:
             "quiz": self._quiz([each for each, _ in found[:COMMON]]),
         }
 
+    def _distinct(self, found: Sequence[Misconception]) -> list[Misconception]:
+        """Those that a teacher would read in the same words are one."""
+        merged: dict[object, Misconception] = {}
+        for each in found:
+            words = self._described(each, has_others=False) if len(each.learners) > 1 else each
+            if (first := merged.setdefault(words, each)) is not each:
+                first.symptoms += each.symptoms
+                first.learners |= each.learners
+        return sorted(merged.values(), key=lambda each: -len(each.learners))
+
+    def _described(self, misconception: Misconception, has_others: bool) -> str:
+        symptoms, shows = misconception.symptoms, self._grouping.shows
+        papers = (paper for n in sorted(misconception.learners) for paper in self._sheets[n])
+        symptom = next((s for s in symptoms if s.pattern.features is not None), symptoms[0])
+        shown = Counter(paper for paper in papers if shows(paper, [symptom]))
+        cases = [(self._situation(paper), paper.work) for paper, _ in shown.most_common()]
+        return described(cases, symptom.pattern, self._grouping.situations, has_others)
+
     def _row(self, misconception: Misconception) -> Row:
         sheets = [self._sheets[learner] for learner in sorted(misconception.learners)]
         symptoms, shows = misconception.symptoms, self._grouping.shows
@@ -88,13 +106,8 @@ class Survey:
         probe = max(range(len(self.probes)), key=clarity)
         papers = Counter(sheet[probe] for sheet in sheets if shows(sheet[probe], symptoms))
         paper = papers.most_common(1)[0][0]
-        symptom = next((s for s in symptoms if s.pattern.features is not None), symptoms[0])
-        shown = Counter(each for sheet in sheets for each in sheet if shows(each, [symptom]))
-        cases = [(self._situation(each), each.work) for each, _ in shown.most_common()]
         return {
-            "description": described(
-                cases, symptom.pattern, self._grouping.situations, len(symptoms) > 1
-            ),
+            "description": self._described(misconception, has_others=len(symptoms) > 1),
             "example": self._example(paper),
             "rule": paper.work.how,
             "problem": self.probes[probe].text,

@@ -15,6 +15,7 @@ from simstudent import (
     optimize,
     run_study,
 )
+from simstudent.misconceptions.grouping import Grouping, Misconception
 from simstudent.misconceptions.patterns import find_patterns, held
 from simstudent.misconceptions.quiz import Typical, choose_quiz
 from simstudent.misconceptions.situations import Feature
@@ -73,6 +74,19 @@ def test_borrowing_on_equal_digits_is_named():
     found = find_misconceptions(student, [p.text for p in problems], subtraction.domain).found
     assert "“decrement”" in found[0]["description"]
     assert "top ones and bottom ones are equal" in found[0]["description"]
+
+
+def test_two_misconceptions_that_read_the_same_are_one(groups, survey, monkeypatch):
+    find = Grouping.misconceptions
+
+    def with_the_commonest_split(self, sheets):
+        first, *others = find(self, sheets)
+        halves = sorted(first.learners)[::2], sorted(first.learners)[1::2]
+        return [*(Misconception([*first.symptoms], set(half)) for half in halves), *others]
+
+    monkeypatch.setattr(Grouping, "misconceptions", with_the_commonest_split)
+    found = find_misconceptions(groups, domain="fraction-arithmetic").found
+    assert [row["learners"] for row in found] == [row["learners"] for row in survey.found]
 
 
 def test_it_says_where_a_bug_came_from_and_what_cures_it():
