@@ -83,10 +83,10 @@ def outside(name: str, name_cells: bool, settings: dict[str, Any], seeds: int) -
 
 
 def tutors() -> None:
-    """The TutorGym agent on outside tutors; means of 10 learners."""
+    """The TutorGym agent on outside tutors; means of 40 learners."""
     row("Tutor", "Help, cells named", "ms", "Help, bare", "ms")
     for name in TUTORS:
-        figures = [figure for cells in (True, False) for figure in outside(name, cells, {}, 10)]
+        figures = [figure for cells in (True, False) for figure in outside(name, cells, {}, 40)]
         row(name.replace("_", " "), *(f"{figure:.0f}" for figure in figures))
 
 
