@@ -1,6 +1,5 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -9,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import islice
 from typing import Any, Self, TypeVar, cast
@@ -17,13 +16,13 @@ from typing import Any, Self, TypeVar, cast
 from simstudent.errors import InputError, SimStudentError
 from simstudent.study.plan import Plan
 from simstudent.study.source import Source
+from simstudent.tutoring.garbage import collecting_seldom
 from simstudent.tutors.guard import guarded
 
 MAX_JOBS = 256
 CONNECT_SECONDS = 3
 STOP_SECONDS = 2
 """How long an interrupted process may take to answer, before it is killed."""
-_OBJECTS_A_COLLECTION = 100_000
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -53,7 +52,7 @@ class Workers:
             self._stack.callback(self._executor.shutdown, cancel_futures=True)
 
     def __enter__(self) -> Self:
-        self._stack.enter_context(_collecting_seldom())
+        self._stack.enter_context(collecting_seldom())
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
@@ -111,17 +110,6 @@ class Workers:
             ) from error
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Learners make many objects and little garbage, which Python would look for every 700."""
-    usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_A_COLLECTION))
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
@@ -175,7 +163,7 @@ def _work_on(
     source: Source, fingerprint: dict[str, str], work: Callable[[Plan, Task], Result], task: Task
 ) -> Result:
     """In a worker: plan the study once, from the files that came with it, and do one task."""
-    with _turn, _collecting_seldom():
+    with _turn, collecting_seldom():
         if _stopped.is_set():
             raise KeyboardInterrupt
         if not _latest or _latest[0].fingerprint != fingerprint:

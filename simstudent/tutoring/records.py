@@ -31,6 +31,7 @@ def dump(learner: Learner) -> Data:
             {
                 "levels": each.levels,
                 "cells": list(zip(each.names, each.places, each.elements, strict=True)),
+                "left_open": sorted(log.left_open.get(each, ())),
             }
             for each in layouts
         ],
@@ -48,6 +49,9 @@ def restore(learner: Learner, data: Data) -> None:
         log.add(_example(number, log.problem, entry, layouts, operators))
     if data["problems_ended"] > log.problem:
         log.end_problem()
+    for layout, entry in zip(layouts, data["layouts"], strict=True):
+        if cells := entry.get("left_open"):
+            log.leave_open(layout, map(int, cells))
     for number in data["forgotten"]:
         log.examples[number].is_forgotten = True
     learner.time, learner.time_away = float(data["time"]), float(data["time_away"])

@@ -6,6 +6,7 @@ from simstudent import Action, Layout, State, library
 from simstudent.inspect.wording import Wording
 from simstudent.learner.costs import WEIGHTS
 from simstudent.learner.learner import Learner
+from simstudent.tutoring import records
 from simstudent.tutoring.presets import PRESETS
 from simstudent.world.knowledge import PriorKnowledge
 
@@ -181,6 +182,8 @@ def test_a_step_that_one_cell_did_without_may_be_missing_from_another():
 
     for skipped in None, None, None, None, 0:
         problem(skipped)
+    records.restore(loaded := learner_with("add"), records.dump(learner))
+    assert list(loaded.log.left_open.values()) == list(learner.log.left_open.values())
     assert problem(1) == "+++"
 
 

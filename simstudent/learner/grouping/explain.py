@@ -68,11 +68,8 @@ class Explainer:
         self.goal = self.pool.goal(frozenset(named if settings.use_named_cells else ()))
         depth = settings.depth or max(sight.knowledge.depth, min(len(self.goal.required), 5))
         doubted = {rule for n in self.goal.unsettled if (rule := self.pool.owners[n])}
-        if (
-            example.cells is None
-            and doubted
-            and not any(r.is_tentative or r.is_named for r in doubted)
-        ):
+        is_open = example.cells is not None or any(r.is_tentative or r.is_named for r in doubted)
+        if doubted and not is_open:
             # A how-part that has often been right lacks an operator or two at most.
             depth = min(depth, WEIGHTS.reach + max([size_of(rule.how) for rule in doubted]))
         is_one_skill = example.cells is not None and bool(example.skill or self.goal.required)

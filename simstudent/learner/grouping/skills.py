@@ -8,6 +8,7 @@ it (`add`). If none does, the how-search finds an explanation, whose cells give 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 from operator import and_
 
 from simstudent.learner.certainty import NONE
@@ -134,16 +135,18 @@ class Skills:
 
         A sum that ignores a carry is often right. Those examples hide its true condition.
         """
+        heirs = [
+            each
+            for each in self.rules
+            if each is not rule and not each.is_tentative and is_kin(each, rule.origin.example)
+            if rule.is_tentative or each.when_length <= rule.when_length
+        ]
         shared: dict[Example, tuple[Rule, Case]] = {}
-        for heir in self.rules:
-            is_simpler = rule.is_tentative or heir.when_length <= rule.when_length
-            is_heir = is_simpler and heir is not rule and not heir.is_tentative
-            for example, _, _ in (
-                rule.positives if is_heir and is_kin(heir, rule.origin.example) else ()
-            ):
-                case = None if example in shared else self._case(heir.method, example)
-                if case and heir.fires(example.state, case.cells, case.text, self.sight):
-                    shared[example] = heir, case
+        for heir, (example, _, _) in product(heirs, rule.positives):
+            is_free = example not in shared and example.how is None  # A teacher's word stands.
+            case = self._case(heir.method, example) if is_free else None
+            if case and heir.fires(example.state, case.cells, case.text, self.sight):
+                shared[example] = heir, case
         if not shared:
             return
         lighter = replace(rule, boundary=None)
