@@ -101,7 +101,7 @@ class Skills:
         conditions = self.conditions
         conditions.review(self.rules, problem)
         for rule in sorted(self.rules, key=lambda rule: rule.evidence):
-            if rule.is_tentative or rule.when_length:
+            if rule.wrong:
                 self._cede(rule)
         for rule in self.rules if conditions.settings.analogy else ():
             if where := by_analogy(rule, self.rules, conditions.log, self.sight):
