@@ -69,6 +69,22 @@ def growth() -> None:
         row(name, f"{times[1]:.0f}", f"{times[3]:.0f}")
 
 
+def bare() -> None:
+    """Stoichiometry from bare demonstrations: new problems solved unaided; means of 12 learners."""
+    row("Preset", "After 100", "Worst", "After 200", "Worst")
+    domain = find_domain("stoichiometry")
+    test = domain.generate(100, "new")
+    for preset in "classic", "efficient":
+        solved: list[list[float]] = [[], []]
+        for seed in range(12):
+            student = Student(domain, preset, seed, settings={"demonstrations": "bare"})
+            problems = domain.generate(200, seed)
+            for shares, some in zip(solved, (problems[:100], problems[100:]), strict=True):
+                student.train(some)
+                shares.append(student.accuracy(test))
+        row(preset, *(f"{summary(shares):.1%}" for shares in solved for summary in (fmean, min)))
+
+
 def outside(name: str, name_cells: bool, settings: dict[str, Any], seeds: int) -> list[float]:
     """Mean help, and milliseconds a learner, over 100 problems."""
     make, operators = TUTORS[name]
@@ -155,7 +171,7 @@ def misconception() -> None:
         row(label, f"{sum(map(bool, lapses))}%", *(figures if any(lapses) else "--"))
 
 
-TABLES: list[Callable[[], None]] = [domains, growth, tutors, settings, fresh, misconception]
+TABLES: list[Callable[[], None]] = [domains, bare, growth, tutors, settings, fresh, misconception]
 
 if __name__ == "__main__":
     for table in TABLES:
