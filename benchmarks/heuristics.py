@@ -31,7 +31,6 @@ HEURISTICS = {
     "reconsidering a how-part": without("grouping.skills.Skills.reconsider"),
     "ceding shared examples": without("grouping.skills.Skills._cede"),
     "suspecting a rule that erred": without("grouping.pool._is_suspect", False),
-    "moving a rule to a step": without("grouping.pool.gives_elsewhere", False),
     "rare facts": patch.object(WEIGHTS, "rare", 0),
     "repeated values": patch.object(WEIGHTS, "repeat", 0),
 }

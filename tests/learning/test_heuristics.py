@@ -195,19 +195,6 @@ def test_a_new_when_part_still_covers_an_example_from_long_ago():
     assert work(learner, ("blue", "down"), x="go").endswith("+")
 
 
-def test_a_rule_moves_to_a_cell_that_many_other_rules_write():
-    layout = Layout.grid([["sign", "a", "b", "x"], ["other", "c", "d", "y"]])
-    learner, rng = learner_with("add", "subtract", "multiply"), Random(0)
-    for _ in range(8):
-        a, b = rng.randint(50, 99), rng.randint(11, 49)
-        work(learner, {"other": "*", "c": a, "d": b}, layout, y=a * b)
-        for sign, x in ("+", a + b), ("-", a - b), ("<", b), (">", a):
-            work(learner, {"sign": sign, "a": a, "b": b}, layout, x=x)
-    count = len(learner.rules)
-    work(learner, {"sign": "*", "a": 23, "b": 17}, layout, x=391)
-    assert len(learner.rules) == count
-
-
 def test_two_cells_that_are_a_choice_do_not_wait_for_each_other():
     learner, rng = learner_with(preset="classic"), Random(0)
     for _ in range(12):

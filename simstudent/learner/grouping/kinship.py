@@ -43,30 +43,20 @@ def worked_out(example: Example, rules: Sequence[Rule], sight: Perception) -> It
             found = rule.method.ready(sight.look(state), False)[: WEIGHTS.few]
             if latest.example.state.layout is state.layout:
                 found += [latest.cells] * (latest.example.problem == example.problem)
-                found += _moved(latest, pinned, example)
+                found += _moved(latest.cells, pinned, example)
             yield from [Result(how, cells, pinned) for cells in found for how in inner]
             # Where it would act here, its result may lack only a last step.
             yield from [Result(whole, c, pinned) for c in found if c[0] == example.output]
 
 
-def gives_elsewhere(rule: Rule, example: Example, sight: Perception) -> bool:
-    """Whether it would give the step, if it moved one level along."""
-    pinned = pinned_slots(rule.where, len(rule.moving))
-    for cells in _moved(rule.positives[-1], pinned, example):
-        if example.matches(rule.method.write(example.state, cells, sight) or ""):
-            return True
-    return False
-
-
-def _moved(case: Case, pinned: frozenset[int], example: Example) -> list[Cells]:
+def _moved(cells: Cells, pinned: frozenset[int], example: Example) -> list[Cells]:
     """The same step one level along, in the example's cell."""
     tree, output = example.state.layout.tree, example.output
-    places = [case.example.state.layout.places[cell] for cell in case.cells]
-    start = places[0]
+    start = tree.places[cells[0]]
     moving = tuple(map(ne, start, tree.places[output]))
-    found = [locate(Spot.of(place, start, moving), tree, output) for place in places]
-    kept = [tree.at.get(places[n]) if n in pinned or c is None else c for n, c in enumerate(found)]
-    return [tuple([c or 0 for c in kept])] if sum(moving) == 1 and None not in kept else []
+    found = [locate(Spot.of(tree.places[cell], start, moving), tree, output) for cell in cells]
+    kept = [cells[n] if n in pinned or cell is None else cell for n, cell in enumerate(found)]
+    return [tuple(kept)] if sum(moving) == 1 else []
 
 
 def is_same_step(a: Case, b: Case) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simstudent.learner.costs import WEIGHTS, has_digit
 from simstudent.learner.examples import Case, Example
-from simstudent.learner.grouping.kinship import gives_elsewhere, is_kin, levels_between
+from simstudent.learner.grouping.kinship import is_kin, levels_between
 from simstudent.learner.how.candidates import Goal
 from simstudent.learner.perception import Perception
 from simstudent.learner.rule import Rule
@@ -29,12 +29,7 @@ class Pool:
         kin = [rule for rule in rules if rule.positives and is_kin(rule, example)]
         samples = {rule: _sample(rule, new) for rule in kin}
         apart = {r: min([levels_between(c, new) for c in s]) for r, s in samples.items() if s}
-        distant = [r for r in apart if apart[r] and not r.is_tentative and example.cells is None]
-        giving = [rule for rule in distant if gives_elsewhere(rule, example, sight)]
-        chosen = sorted(
-            apart,
-            key=lambda rule: (rule not in giving, apart[rule], -rule.positives[-1].example.id),
-        )
+        chosen = sorted(apart, key=lambda rule: (apart[rule], -rule.positives[-1].example.id))
         # A rule that fails where it should work, or a crowd of doubtful ones, may be coincidences.
         tentative = [rule for rule in chosen if rule.is_tentative and not apart[rule]]
         is_troubled = len(tentative) >= WEIGHTS.few - 1 or any(
@@ -44,7 +39,7 @@ class Pool:
             if len(self.cases) > WEIGHTS.pool * (1 + (example.cells is not None)):
                 break
             saving = rule.method.cost + (WEIGHTS.named_rule if is_named else WEIGHTS.rule)
-            is_unsettled = is_named or bool(example.cells) or rule.has(example) or rule in giving
+            is_unsettled = is_named or bool(example.cells) or rule.has(example)
             is_unsettled |= (is_troubled and rule in tentative) or _is_suspect(rule, new, sight)
             self._enter(samples[rule], rule, saving / len(samples[rule]), is_unsettled)
         self._unsettled.sort(
