@@ -221,10 +221,7 @@ class Conditions:
             alike = reduce(and_, usual, negative)
             masks = [[each >> n & 1 for n in range(len(cases))] for each in (positive, alike)]
             comparisons = Comparisons(cases, self.sight, moving, self.seed)
-            # The longer the when-part is without them, the more of them are worth a look.
-            most = int(WEIGHTS.view * min(max(1, theory.length / WEIGHTS.exception), WEIGHTS.pool))
-            is_positive, is_alike = np.array(masks, bool)
-            conditions += comparisons.conditions(is_positive, is_alike, most)
+            conditions += comparisons.conditions(*np.array(masks, bool))
             found = theory, _shortest(conditions, positive, negative)
             theory = min(found, key=lambda each: each.length)
         return theory

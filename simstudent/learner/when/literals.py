@@ -80,7 +80,9 @@ class Comparisons:
             {case.example.problem: n for n, case in enumerate(cases)}.values()
         )
 
-    def conditions(self, positive: Mask, alike: Mask, most: int | None) -> list[Condition]:
+    def conditions(
+        self, positive: Mask, alike: Mask, most: int | None = WEIGHTS.view
+    ) -> list[Condition]:
         """Those that most set the positive examples apart, for their cost.
 
         The negative examples that look `alike` at a glance count most.
