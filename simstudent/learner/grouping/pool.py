@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simstudent.learner.costs import WEIGHTS, has_digit
+from simstudent.learner.costs import WEIGHTS, bits, has_digit
 from simstudent.learner.examples import Case, Example
 from simstudent.learner.grouping.kinship import is_kin, levels_between
 from simstudent.learner.how.candidates import Goal
@@ -67,11 +67,14 @@ class Pool:
 
 
 def _is_suspect(rule: Rule, new: Case, sight: Perception) -> bool:
-    """Whether it has erred and could act here, so that its how-part may lack something."""
+    """Whether it has erred and could act here, so that its how-part may lack something.
+
+    Only a short text has coincidences that are cheap enough to end the search before that is found.
+    """
     state = new.example.state
     return (
         rule.wrong > 0
-        and rule.when_length > WEIGHTS.exception
+        and rule.when_length > WEIGHTS.exception > bits(new.text)
         and not sight.symbols_differ(rule.origin.example.state, state)
         and any(c[0] == new.cells[0] for c in rule.method.ready(sight.look(state), rule.is_press))
     )
