@@ -31,7 +31,7 @@ def described(errors: Errors, pattern: Pattern, known: Situations, has_others: b
 def _said(features: Sequence[Feature], situations: Sequence[Situation]) -> str:
     here = situations[0]
     moves = any(f.labels(other) != f.labels(here) for f in features for other in situations)
-    conditions = " and ".join(f.wording.format(*f.labels(here)) for f in features)
+    conditions = " and ".join(dict.fromkeys(f.wording.format(*f.labels(here)) for f in features))
     return conditions + ", and likewise in other places" * moves
 
 

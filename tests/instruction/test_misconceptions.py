@@ -15,10 +15,11 @@ from simstudent import (
     optimize,
     run_study,
 )
+from simstudent.misconceptions.description import _said
 from simstudent.misconceptions.grouping import Grouping, Misconception
 from simstudent.misconceptions.patterns import find_patterns, held
 from simstudent.misconceptions.quiz import Typical, choose_quiz
-from simstudent.misconceptions.situations import Feature
+from simstudent.misconceptions.situations import Feature, Situation
 
 SIZES = dict(zip([*BUGS, "none"], [6, 5, 4, 3, 2, 4], strict=True))
 
@@ -87,6 +88,13 @@ def test_two_misconceptions_that_read_the_same_are_one(groups, survey, monkeypat
     monkeypatch.setattr(Grouping, "misconceptions", with_the_commonest_split)
     found = find_misconceptions(groups, domain="fraction-arithmetic").found
     assert [row["learners"] for row in found] == [row["learners"] for row in survey.found]
+
+
+def test_two_features_of_the_same_cells_are_said_once():
+    here = Situation(0, *subtraction.domain.read("465 - 135").first_solution[0])
+    used = Feature("{0} is odd", "used", (0,))
+    named = Feature("{0} is odd", "named", (here.step.uses[0],))
+    assert _said([used, named], [here]) == "top ones is odd"
 
 
 def test_it_says_where_a_bug_came_from_and_what_cures_it():
