@@ -128,7 +128,7 @@ class Skills:
         """Not if the step would add one more exception to a when-part that is already long."""
         if rule.is_tentative or rule.when_length < 2 * WEIGHTS.exception:
             return not rule.is_tentative
-        return rule.fires(case.example.state, case.cells, case.text, self.sight)
+        return self.conditions.holds(rule.when, case)
 
     def _cede(self, rule: Rule) -> None:
         """Hand over the examples that simpler rules give too, if that makes this one simpler.
@@ -145,7 +145,7 @@ class Skills:
         for heir, (example, _, _) in product(heirs, rule.positives):
             is_free = example not in shared and example.how is None  # A teacher's word stands.
             case = self._case(heir.method, example) if is_free else None
-            if case and heir.fires(example.state, case.cells, case.text, self.sight):
+            if case and self.conditions.holds(heir.when, case):
                 shared[example] = heir, case
         if not shared:
             return

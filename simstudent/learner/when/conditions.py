@@ -44,7 +44,7 @@ class Conditions:
             chosen = {case: label for case, label in labels.items() if case in window}
             length, _, when = self._learn(rule, chosen, at_a_glance)
             others = [(case, label) for case, label in labels.items() if case not in window]
-            if not (missed := [c for c, label in others if self._holds(when, c, label) != label]):
+            if not (missed := [c for c, label in others if self.holds(when, c, label) != label]):
                 break
             window.update(missed[-WEIGHTS.examples :])
         if length < rule.when_length or not at_a_glance:
@@ -53,7 +53,7 @@ class Conditions:
 
     def admit(self, rule: Rule, case: Case) -> None:
         """Take in a new positive example."""
-        if not rule.fires(case.example.state, case.cells, case.text, self.sight):
+        if not self.holds(rule.when, case):
             self.fit(rule)
         if rule.boundary and rule.boundary.add(case):
             self.changed(rule, keeps_boundary=True)
@@ -152,7 +152,7 @@ class Conditions:
 
     def strangeness(self, rule: Rule, case: Case) -> float:
         """How unlike the rule's examples a step is."""
-        if not rule.fires(case.example.state, case.cells, case.text, self.sight):
+        if not self.holds(rule.when, case):
             return inf
         if not self.settings.caution:
             return 0.0
@@ -165,11 +165,12 @@ class Conditions:
 
     def _would_take(self, rule: Rule, case: Case) -> bool:
         """Whether it calls for a new when-part. An implied one that is too strange does not."""
-        return self._holds(rule.when, case, False) and (
+        return self.holds(rule.when, case, is_positive=False) and (
             not case.example.correct or self.strangeness(rule, case) <= self.settings.most_doubt
         )
 
-    def _holds(self, when: When, case: Case, is_positive: bool) -> bool:
+    def holds(self, when: When, case: Case, is_positive: bool = True) -> bool:
+        """Of a negative example, it also counts the steps that were due instead."""
         waits = self.settings.waiting and not is_positive
         pending = order.surely_due(self.log, case) if waits else ()
         return self.sight.satisfies(when, case.example.state, case.cells, case.text, pending)
